@@ -1,0 +1,23 @@
+project('msrreg', 'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false'],
+)
+
+cxx = meson.get_compiler('cpp')
+add_project_arguments('-Wconversion', language: 'cpp')
+
+msrreg_dep = declare_dependency(include_directories: include_directories('include'))
+meson.override_dependency('msrreg', msrreg_dep)
+
+tools_option = get_option('tools').disable_auto_if(meson.is_subproject())
+tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
+
+if tools_option.allowed()
+  subdir('tools')
+  doctest_dep = dependency('doctest', required: tests_option)
+  if doctest_dep.found()
+    subdir('tests')
+  endif
+endif

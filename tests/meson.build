@@ -1,0 +1,14 @@
+test_main = static_library('test-main', 'support/main.cpp', dependencies: doctest_dep)
+test_dep = declare_dependency(
+  link_with: test_main,
+  include_directories: include_directories('.'),
+  dependencies: [doctest_dep, msrreg_dep],
+)
+
+test_env = environment({
+  'MSRREG_SOURCE_DIR': meson.project_source_root(),
+  'MSRREG_SHARED_DIR': get_option('shared_dir'),
+})
+
+# Tests check behaviour, not speed, and compile several times as fast without the optimiser.
+test_options = ['optimization=0']

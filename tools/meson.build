@@ -1,0 +1,4 @@
+fmt_dep = dependency('fmt')
+json_dep = dependency('nlohmann_json')
+cli11_dep = dependency('CLI11')
+elf_dep = dependency('libelf')

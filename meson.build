@@ -7,6 +7,9 @@ project('msrreg', 'cpp',
 
 cxx = meson.get_compiler('cpp')
 add_project_arguments('-Wconversion', language: 'cpp')
+if get_option('libfuzzer')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
+endif
 
 msrreg_dep = declare_dependency(include_directories: include_directories('include'))
 meson.override_dependency('msrreg', msrreg_dep)

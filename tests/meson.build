@@ -8,7 +8,10 @@ test_dep = declare_dependency(
 test_env = environment({
   'MSRREG_SOURCE_DIR': meson.project_source_root(),
   'MSRREG_SHARED_DIR': get_option('shared_dir'),
+  'MSRREG_SANITIZED': get_option('b_sanitize') == 'none' ? '' : '1',
 })
 
 # Tests check behaviour, not speed, and compile several times as fast without the optimiser.
 test_options = ['optimization=0']
+
+subdir('fuzz')

@@ -14,4 +14,7 @@ test_env = environment({
 # Tests check behaviour, not speed, and compile several times as fast without the optimiser.
 test_options = ['optimization=0']
 
+subdir('kernel-rig')
+
 subdir('fuzz')
+subdir('perf')

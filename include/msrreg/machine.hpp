@@ -1,0 +1,105 @@
+// What procfs and sysfs say about the computer: its CPU, and which CPUs are online.
+#pragma once
+
+#include <algorithm>
+#include <msrreg/detail/posix.hpp>
+#include <msrreg/error.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace msrreg {
+
+/// Family and model are the displayed ones, with their extended parts folded in.
+struct cpu_identity {
+  std::string vendor;  ///< "GenuineIntel", "AuthenticAMD"
+  unsigned family = 0;
+  unsigned model = 0;
+  unsigned stepping = 0;
+  std::string name = {};   // NOLINT(readability-redundant-member-init): may be left out
+  std::string flags = {};  // NOLINT(readability-redundant-member-init): may be left out
+
+  [[nodiscard]] bool is_amd() const { return vendor == "AuthenticAMD"; }
+  [[nodiscard]] bool is_intel() const { return vendor == "GenuineIntel"; }
+
+  /// Takes a name from /proc/cpuinfo, such as "cppc" or "hypervisor".
+  [[nodiscard]] bool has_flag(std::string_view flag) const {
+    const auto all = detail::split(flags, ' ');
+    return std::ranges::find(all, flag) != all.end();
+  }
+};
+
+/// Reads a list such as "0-3,8". The result is sorted, without repeats.
+inline std::vector<int> parse_cpu_list(std::string_view text) {
+  constexpr int limit = 8192;  // The largest NR_CPUS of x86 Linux.
+  std::vector<bool> chosen(limit);
+  for (const auto part : detail::split(text, ',')) {
+    const auto ends = detail::split(part, '-');
+    const auto first = detail::to_number<int>(detail::trimmed(ends.front()));
+    const auto last = detail::to_number<int>(detail::trimmed(ends.back()));
+    if (ends.size() > 2 || !first || !last || *first > *last || *last >= limit) {
+      throw error(0, "cannot read the CPU list '" + std::string(text) + "'",
+                  "it takes numbers below " + std::to_string(limit) + " and rising ranges",
+                  "write it like 0-3,8");
+    }
+    std::fill(chosen.begin() + *first, chosen.begin() + *last + 1, true);
+  }
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < limit; ++cpu) {
+    if (chosen[static_cast<std::size_t>(cpu)]) {
+      cpus.push_back(cpu);
+    }
+  }
+  return cpus;
+}
+
+/// A view of /proc, /sys and /dev. A test passes the root of a tree of its own.
+class machine {
+ public:
+  machine() = default;
+  explicit machine(std::string root) : root_(std::move(root)) {}
+
+  /// Where an absolute path is under the root.
+  [[nodiscard]] std::string path(std::string_view absolute) const {
+    return root_ + std::string(absolute);
+  }
+
+  /// A small file's text, trimmed. Empty if it cannot be read.
+  [[nodiscard]] std::optional<std::string> read(std::string_view absolute) const {
+    return detail::read_text(path(absolute));
+  }
+
+  /// The first CPU's.
+  [[nodiscard]] cpu_identity cpu() const {
+    const std::string text = required("/proc/cpuinfo", 8192);
+    const auto word = [&](const char* key) { return std::string(detail::value_of_key(text, key)); };
+    const auto number = [&](const char* key) {
+      return detail::to_number<unsigned>(word(key)).value_or(0);
+    };
+    return {word("vendor_id"),  number("cpu family"), number("model"),
+            number("stepping"), word("model name"),   word("flags")};
+  }
+
+  [[nodiscard]] std::vector<int> online_cpus() const {
+    return parse_cpu_list(required("/sys/devices/system/cpu/online", 1 << 16));
+  }
+
+  /// A number in /proc/sys/kernel, such as "perf_event_paranoid".
+  [[nodiscard]] std::optional<long> kernel_setting(const std::string& name) const {
+    return detail::to_number<long>(read("/proc/sys/kernel/" + name).value_or(""));
+  }
+
+ private:
+  [[nodiscard]] std::string required(std::string_view absolute, std::size_t limit) const {
+    if (auto text = detail::read_text(path(absolute), limit)) {
+      return *std::move(text);
+    }
+    const int number = errno;
+    throw error(number, "cannot read " + path(absolute), "", "mount /proc and /sys");
+  }
+
+  std::string root_;
+};
+
+}  // namespace msrreg

@@ -5,6 +5,7 @@ project('msrreg', 'cpp',
   default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false'],
 )
 
+fs = import('fs')
 cxx = meson.get_compiler('cpp')
 add_project_arguments('-Wconversion', language: 'cpp')
 if get_option('libfuzzer')

@@ -124,7 +124,8 @@ struct field {
     if constexpr (Access == access_mode::ro) {
       static_assert(sizeof(Given) == 0, "msrreg: this field is read-only");
     } else if constexpr (std::is_enum_v<Type>) {
-      static_assert(is_right_kind<Given>, "msrreg: this field takes a value of its own enumeration");
+      static_assert(is_right_kind<Given>,
+                    "msrreg: this field takes a value of its own enumeration");
     } else {
       static_assert(is_right_kind<Given>, "msrreg: this field takes an integer");
     }

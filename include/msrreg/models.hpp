@@ -1,0 +1,85 @@
+// CPU models: msrreg::models::zen4 and the like, found by name or by CPUID's numbers.
+#pragma once
+
+#include <msrreg/models/model_set.hpp>
+#include <msrreg/models/table.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace msrreg {
+
+namespace detail {
+
+constexpr char lower_case(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+/// Equal but for letter case and punctuation: "Sandy Bridge-EP" is "sandybridge-ep".
+constexpr bool same_letters(std::string_view left, std::string_view right) {
+  while (true) {
+    for (std::string_view* side : {&left, &right}) {
+      while (side->starts_with('-') || side->starts_with('_') || side->starts_with(' ')) {
+        side->remove_prefix(1);
+      }
+    }
+    if (left.empty() || right.empty() || lower_case(left.front()) != lower_case(right.front())) {
+      return left.empty() && right.empty();
+    }
+    left.remove_prefix(1);
+    right.remove_prefix(1);
+  }
+}
+
+constexpr model_set models_called(std::string_view name) {
+  model_set found;
+  const auto search = [&](const auto& table) {
+    for (const named_models& entry : table) {
+      found |= same_letters(entry.name, name) ? entry.models : model_set{};
+    }
+  };
+  search(model_names);
+  search(model_aliases);
+  return found;
+}
+
+}  // namespace detail
+
+/// Models and groups by name, with commas between several, as in a descriptor's `models`.
+constexpr std::optional<model_set> find_models(std::string_view names) {
+  model_set found;
+  for (bool more = true; more;) {
+    const auto comma = names.find(',');
+    const model_set named = detail::models_called(names.substr(0, comma));
+    if (named.empty()) {
+      return std::nullopt;
+    }
+    found |= named;
+    more = comma != std::string_view::npos;
+    names.remove_prefix(more ? comma + 1 : 0);
+  }
+  return found;
+}
+
+/// The one model with these numbers, as /proc/cpuinfo gives them. For a CPU that the database
+/// does not know, all of its vendor's.
+constexpr model_set models_of(vendor maker, unsigned family, unsigned model) {
+  for (const detail::model_range& range : detail::model_ranges) {
+    if (range.maker == maker && range.family == family && range.first <= model &&
+        model <= range.last) {
+      return range.model;
+    }
+  }
+  return maker == vendor::intel ? models::intel : models::amd;
+}
+
+/// The fewest names that make up the set, such as "since-zen4, zen2".
+inline std::string to_string(model_set wanted) {
+  std::string text;
+  detail::cover(wanted, detail::model_names, [&](const detail::named_models& entry) {
+    text.append(text.empty() ? "" : ", ").append(entry.name);
+  });
+  return text;
+}
+
+}  // namespace msrreg

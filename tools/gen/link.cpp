@@ -1,0 +1,227 @@
+#include "link.hpp"
+
+#include <msrreg/core/layout.hpp>
+#include <ranges>
+#include <set>
+
+#include "expression.hpp"
+#include "names.hpp"
+
+namespace gen {
+
+namespace {
+
+constexpr unsigned longest_chain = 64;
+
+void link_gate(gate& target, const database& data) {
+  if (target.text.empty()) {
+    return;
+  }
+  target.wanted = !target.text.starts_with('!');
+  const std::string text = lower(target.text.substr(target.wanted ? 0 : 1));
+  if (const auto parts = split(text, "[]"); parts.size() == 2 && text.ends_with(']')) {
+    target.leaf = parse_leaf(parts[0]);
+    if (const auto bit = parse_number(parts[1]); bit && *bit < 32) {
+      target.bit = static_cast<unsigned>(*bit);
+      return;
+    }
+  } else if (const auto dot = text.rfind('.'); dot != std::string::npos) {
+    const reg* leaf = find_symbol(data, text.substr(0, dot), *target.origin).as_register;
+    const field* part = leaf != nullptr ? leaf->find_field(text.substr(dot + 1)) : nullptr;
+    if (part != nullptr && leaf->at && !leaf->at->output.empty() &&
+        std::has_single_bit(part->mask)) {
+      target.leaf = *leaf->at;
+      target.bit = static_cast<unsigned>(std::countr_zero(part->mask));
+      return;
+    }
+  }
+  throw mistake{fmt::format("\"{}\" is not one bit of a CPUID output", target.text)};
+}
+
+/// A formula over fields that only some models have holds only on those.
+model_set models_of(const formula& source, const reg& owner, model_set declared) {
+  model_set models = declared;
+  for (const operand& used : source.operands) {
+    if (used.part != nullptr && used.owner == &owner) {
+      models = models & used.part->models;
+    }
+  }
+  return models.empty() ? declared : models;
+}
+
+class preset_linker {
+ public:
+  explicit preset_linker(const reg& owner) : owner_{owner} {
+    for (const preset_group& group : owner.presets) {
+      for (const preset& each : group.presets) {
+        words_[group.id + ':' + lower(each.name)] = &each.words;
+      }
+    }
+  }
+
+  std::uint64_t value_of(const std::string& words, unsigned depth = 0) {
+    if (depth == longest_chain) {
+      throw mistake{"presets refer to each other in a circle"};
+    }
+    if (const auto known = values_.find(&words); known != values_.end()) {
+      return known->second;
+    }
+    std::uint64_t raw = 0;
+    for (const std::string& word : split(lower(words), " \t\r\n")) {
+      if (word.find(':') == std::string::npos) {
+        raw |= setting(word);
+      } else if (const auto other = words_.find(word); other != words_.end()) {
+        raw |= value_of(*other->second, depth + 1);
+      } else {
+        throw mistake{fmt::format("there is no preset \"{}\"", word)};
+      }
+    }
+    return values_[&words] = raw;
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t setting(const std::string& word) const {
+    const auto equals = word.find('=');
+    const field* part = owner_.find_field(word.substr(0, equals));
+    if (part == nullptr) {
+      throw mistake{fmt::format("no field has the id \"{}\"", word.substr(0, equals))};
+    }
+    if (equals == std::string::npos) {
+      return part->mask;
+    }
+    const auto number = parse_number(word.substr(equals + 1));
+    if (!number || !part->holds(*number)) {
+      throw mistake{fmt::format("\"{}\" does not give a number that fits the field", word)};
+    }
+    std::uint64_t rest = *number >> part->shift;
+    std::uint64_t raw = 0;
+    for (auto piece = part->pieces.rbegin(); piece != part->pieces.rend(); ++piece) {
+      const unsigned width = piece->high - piece->low + 1;
+      raw |= (rest & msrreg::detail::low_bits(width)) << piece->low;
+      rest = width < 64 ? rest >> width : 0;
+    }
+    return raw;
+  }
+
+  const reg& owner_;
+  std::map<std::string, const std::string*> words_;
+  std::map<const std::string*, std::uint64_t> values_;
+};
+
+void link_register(reg& target, const database& data, fault_list& faults) {
+  attempt(faults, target.where, [&] { link_gate(target.announced_by, data); });
+  for (field& part : target.fields) {
+    attempt(faults, part.where, [&] { link_gate(part.announced_by, data); });
+    attempt(faults, part.where, [&] { compile(part.valid_if, target, nullptr, data); });
+    if (part.has_enum_type() && part.type->home->imported == target.home->imported) {
+      part.type->width = std::max(part.type->width, part.width());
+    }
+  }
+  for (rule& each : target.rules) {
+    attempt(faults, each.where, [&] { compile(each.requirement, target, nullptr, data); });
+    each.models = models_of(each.requirement, target, each.models);
+    if (each.requirement.others.size() > 1) {
+      faults.add(each.where, "a rule may use only one other register");
+    }
+  }
+  for (quantity& each : target.derived) {
+    attempt(faults, each.where, [&] { compile(each.definition, target, each.type, data); });
+    each.models = models_of(each.definition, target, each.models);
+  }
+  for (erratum& each : target.errata) {
+    attempt(faults, each.where, [&] { compile(each.when, target, nullptr, data); });
+    for (const std::string& id : each.fields) {
+      if (const field* part = target.find_field(id)) {
+        each.mask |= part->mask;
+      } else {
+        faults.add(each.where, "no field has the id \"{}\"", id);
+      }
+    }
+  }
+  preset_linker presets{target};
+  for (preset_group& group : target.presets) {
+    for (preset& each : group.presets) {
+      attempt(faults, fmt::format("{}: preset {}:{}", target.where, group.id, each.name),
+              [&] { each.raw = presets.value_of(each.words); });
+    }
+  }
+}
+
+/// Numbers each node after those that it needs, as C++ wants them declared.
+template <class Node, class Needs>
+class ranking {
+ public:
+  explicit ranking(Needs needs) : needs_{needs} {}
+
+  std::size_t of(const Node* node, unsigned depth = 0) {
+    if (const auto known = ranks_.find(node); known != ranks_.end()) {
+      return known->second;
+    }
+    if (depth == longest_chain) {
+      ranks_[node] = 0;
+      throw mistake{"it takes part in a circle of references, which C++ cannot declare"};
+    }
+    for (const Node* needed : needs_(*node)) {
+      of(needed, depth + 1);
+    }
+    return ranks_.try_emplace(node, ranks_.size()).first->second;
+  }
+
+ private:
+  Needs needs_;
+  std::map<const Node*, std::size_t> ranks_;
+};
+
+std::vector<const reg*> registers_used_by(const reg& user) {
+  std::vector<const reg*> used;
+  user.for_each_formula(
+      [&](const formula& each) { std::ranges::copy(each.others, std::back_inserter(used)); });
+  return used;
+}
+
+void find_includes(feature& home) {
+  std::map<std::string, const feature*> found;
+  const auto note = [&](const auto* used) {
+    if (used != nullptr && used->home != &home) {
+      found[used->home->header] = used->home;
+    }
+  };
+  for (const reg* each : home.registers) {
+    for (const field& part : each->fields) {
+      note(part.type);
+    }
+    each->for_each_formula([&](const formula& source) {
+      for (const operand& used : source.operands) {
+        note(used.owner);
+        note(used.type);
+      }
+    });
+  }
+  for (const auto& entry : found) {
+    home.includes.push_back(entry.second);
+  }
+}
+
+}  // namespace
+
+void link(database& data, fault_list& faults) {
+  for (reg& target : data.registers) {
+    link_register(target, data, faults);
+  }
+  for (feature& home : data.features) {
+    find_includes(home);
+  }
+  const auto includes_of = [](const feature& home) { return home.includes; };
+  ranking<feature, decltype(includes_of)> headers{includes_of};
+  for (feature& home : data.features) {
+    attempt(faults, home.path, [&] { headers.of(&home); });
+    ranking<reg, decltype(&registers_used_by)> order{&registers_used_by};
+    std::map<const reg*, std::size_t> ranks;
+    for (const reg* each : home.registers) {
+      attempt(faults, each->where, [&] { ranks[each] = order.of(each); });
+    }
+    std::ranges::stable_sort(home.registers, {}, [&](const reg* each) { return ranks[each]; });
+  }
+}
+
+}  // namespace gen

@@ -85,10 +85,10 @@ enum class ibs_page_size_milan : std::uint8_t {
 
 /// Sets the interval between fetch samples, and reports how the tagged fetch went.
 /// Also MSR_AMD64_IBSFETCHCTL. One per thread. Needs CPUID 0x8000001b.0.eax[1] = 1. Sources:
-/// CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit; msr-safe allowlists.
+/// CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_fetch_ctl {
   static constexpr msr_id msr{"IBS_FETCH_CTL", 0xc001'1030, access_mode::rw};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// The bytes came from beyond the L3. Valid if fetch_val. Needs CPUID 0x8000001b.0.eax[11] = 1.
   /// Sources: Linux 6.12; FreeBSD.
@@ -200,10 +200,10 @@ struct ibs_fetch_ctl {
 
 /// Where the tagged fetch read from, as the program sees it.
 /// Also IbsFetchLinAd, MSR_AMD64_IBSFETCHLINAD. One per thread. Needs CPUID 0x8000001b.0.eax[1] =
-/// 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit; msr-safe allowlists.
+/// 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_fetch_linaddr {
   static constexpr msr_id msr{"IBS_FETCH_LINADDR", 0xc001'1031, access_mode::rw};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// Virtual address of the fetch, which need not start an instruction. Sources: CHIPSEC; Linux
   /// 6.12; AMD IBS Toolkit.
@@ -224,14 +224,14 @@ struct ibs_fetch_linaddr {
 
 /// Where the tagged fetch read from, after translation.
 /// Also IbsFetchPhysAd, MSR_AMD64_IBSFETCHPHYSAD. One per thread. Needs CPUID 0x8000001b.0.eax[1] =
-/// 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit; msr-safe allowlists.
+/// 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_fetch_physaddr {
   static constexpr msr_id msr{"IBS_FETCH_PHYSADDR", 0xc001'1032, access_mode::rw};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// Physical address of the fetch. Parts up to Zen 3 implement 48 bits. Valid if
-  /// ibs_fetch_ctl.phy_addr_valid. Sources: CHIPSEC; AMD IBS Toolkit.
-  static constexpr field<ibs_fetch_physaddr, bits<51, 0>> address{"IbsFetchPhysAd"};
+  /// ibs_fetch_ctl.phy_addr_valid. Sources: Linux 6.12; AMD IBS Toolkit.
+  static constexpr field<ibs_fetch_physaddr, bits<63, 0>> address{"IbsFetchPhysAd"};
 
   static constexpr bool is_valid(decltype(address) /*field*/, value<ibs_fetch_physaddr> /*self*/,
       value<ibs_fetch_ctl> ibs_fetch_ctl_value) {
@@ -243,10 +243,10 @@ struct ibs_fetch_physaddr {
 
 /// Sets the interval between op samples and which of them are kept.
 /// Also MSR_AMD64_IBSOPCTL. One per thread. Needs CPUID 0x8000001b.0.eax[2] = 1. Sources: CHIPSEC;
-/// Linux 6.12; FreeBSD; AMD IBS Toolkit; msr-safe allowlists.
+/// Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_op_ctl {
   static constexpr msr_id msr{"IBS_OP_CTL", 0xc001'1033, access_mode::rw};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// Keep only loads whose DcMissLat is above the threshold. Needs CPUID 0x8000001b.0.eax[12] = 1.
   /// Sources: Linux after 6.12; FreeBSD.
@@ -255,14 +255,13 @@ struct ibs_op_ctl {
   /// Sources: Linux after 6.12; FreeBSD.
   static constexpr field<ibs_op_ctl, bits<62, 59>> ld_lat_thrsh{"IbsOpLatThrsh"};
   /// Progress through this interval; the hardware starts the low 7 bits at random. Family 10h has
-  /// 20 bits. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
+  /// 20 bits.
   static constexpr field<ibs_op_ctl, bits<58, 32>> op_cur_cnt{"IbsOpCurCnt"};
   /// Cycles or ops between samples. Newer Linux refuses less than 144, and 2^20 or more needs
-  /// OpCntExt. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
+  /// OpCntExt.
   static constexpr field<ibs_op_ctl, concat<bits<26, 20>, bits<15, 0>, zeros<4>>>
       op_max_cnt{"IbsOpMaxCnt"};
-  /// What the interval counts. Needs CPUID 0x8000001b.0.eax[4] = 1. Sources: CHIPSEC; Linux 6.12;
-  /// FreeBSD; AMD IBS Toolkit.
+  /// What the interval counts. Needs CPUID 0x8000001b.0.eax[4] = 1.
   static constexpr field<ibs_op_ctl, bits<19>, access_mode::rw, ibs_count_mode>
       op_cnt_ctl{"IbsOpCntCtl"};
   /// A sample is ready in the other op registers. Counting waits until software clears this.
@@ -298,29 +297,25 @@ struct ibs_op_ctl {
 
 /// How long the tagged op took and, for a branch, how it went.
 /// Also IbsOpData, MSR_AMD64_IBSOPDATA. One per thread. Needs CPUID 0x8000001b.0.eax[2] = 1.
-/// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit; msr-safe allowlists.
+/// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_op_data {
   static constexpr msr_id msr{"IBS_OP_DATA", 0xc001'1035, access_mode::rw};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// The op came from microcode. Sources: CHIPSEC; Linux 6.12; AMD IBS Toolkit.
   static constexpr field<ibs_op_data, bits<40>> microcode{"OpMicrocode"};
   /// The op is a branch fused with the instruction before it. Needs CPUID 0x8000001b.0.eax[8] = 1.
   /// Sources: CHIPSEC; Linux 6.12; AMD IBS Toolkit.
   static constexpr field<ibs_op_data, bits<39>> brn_fuse{"OpBrnFuse"};
-  /// IBS_OP_RIP does not hold this op's address. Needs CPUID 0x8000001b.0.eax[7] = 1. Sources:
-  /// CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
+  /// IBS_OP_RIP does not hold this op's address. Needs CPUID 0x8000001b.0.eax[7] = 1.
   static constexpr field<ibs_op_data, bits<38>> rip_invalid{"RipInvalid"};
-  /// The op is a branch, and it retired. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
+  /// The op is a branch, and it retired.
   static constexpr field<ibs_op_data, bits<37>> brn_ret{"OpBrnRet"};
-  /// The branch was mispredicted. Valid if brn_ret. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS
-  /// Toolkit.
+  /// The branch was mispredicted. Valid if brn_ret.
   static constexpr field<ibs_op_data, bits<36>> brn_misp{"OpBrnMisp"};
-  /// The branch was taken. Valid if brn_ret. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS
-  /// Toolkit.
+  /// The branch was taken. Valid if brn_ret.
   static constexpr field<ibs_op_data, bits<35>> brn_taken{"OpBrnTaken"};
-  /// The branch is a return from a call. Valid if brn_ret. Sources: CHIPSEC; Linux 6.12; FreeBSD;
-  /// AMD IBS Toolkit.
+  /// The branch is a return from a call. Valid if brn_ret.
   static constexpr field<ibs_op_data, bits<34>> op_return{"OpReturn"};
   /// The op is a return that was mispredicted. Early family 15h parts are the last to report it. On
   /// k10, bulldozer. Single source: AMD IBS Toolkit.
@@ -352,10 +347,10 @@ struct ibs_op_data {
 
 /// The instruction that the tagged op belongs to, without skid.
 /// Also IbsOpRip, MSR_AMD64_IBSOPRIP. One per thread. Needs CPUID 0x8000001b.0.eax[2] = 1. Sources:
-/// CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit; msr-safe allowlists.
+/// CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_op_rip {
   static constexpr msr_id msr{"IBS_OP_RIP", 0xc001'1034, access_mode::rw};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// Virtual address of the instruction. Valid if !ibs_op_data.rip_invalid. Sources: CHIPSEC; Linux
   /// 6.12; AMD IBS Toolkit.
@@ -371,11 +366,10 @@ struct ibs_op_rip {
 
 /// What a tagged load or store met in the TLBs and data caches.
 /// Also IbsOpData3, MSR_AMD64_IBSOPDATA3. One per thread. Needs CPUID 0x8000001b.0.eax[2] = 1.
-/// Sources: CHIPSEC; Linux 6.12; coreboot; AMD openSIL; FreeBSD; AMD IBS Toolkit; msr-safe
-/// allowlists.
+/// Sources: CHIPSEC; Linux 6.12; coreboot; AMD openSIL; FreeBSD; AMD IBS Toolkit.
 struct ibs_op_data3 {
   static constexpr msr_id msr{"IBS_OP_DATA3", 0xc001'1037, access_mode::rw};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// Time spent refilling the first-level data TLB. In cycles. Sources: CHIPSEC; Linux 6.12; AMD
   /// IBS Toolkit.
@@ -526,10 +520,10 @@ struct ibs_op_data3 {
 
 /// Who supplied the data of a tagged load that missed the core's caches.
 /// Also IbsOpData2, MSR_AMD64_IBSOPDATA2. One per thread. Needs CPUID 0x8000001b.0.eax[2] = 1.
-/// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit; msr-safe allowlists.
+/// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_op_data2 {
   static constexpr msr_id msr{"IBS_OP_DATA2", 0xc001'1036, access_mode::rw};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// The data came from another socket. Valid if ibs_op_data3.ld_op. Needs CPUID
   /// 0x8000001b.0.eax[16] = 1. Single source: Linux after 6.12. Provisional.
@@ -614,10 +608,10 @@ struct ibs_op_data2 {
 
 /// What a tagged load or store accessed, as the program sees it.
 /// Also IbsDCLinAd, MSR_AMD64_IBSDCLINAD. One per thread. Needs CPUID 0x8000001b.0.eax[2] = 1.
-/// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit; msr-safe allowlists.
+/// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_dc_linaddr {
   static constexpr msr_id msr{"IBS_DC_LINADDR", 0xc001'1038, access_mode::rw};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// Virtual address of the data. Valid if ibs_op_data3.dc_lin_addr_valid. Sources: CHIPSEC; Linux
   /// 6.12; AMD IBS Toolkit.
@@ -633,14 +627,14 @@ struct ibs_dc_linaddr {
 
 /// What a tagged load or store accessed, after translation.
 /// Also IbsDCPhysAd, MSR_AMD64_IBSDCPHYSAD. One per thread. Needs CPUID 0x8000001b.0.eax[2] = 1.
-/// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit; msr-safe allowlists.
+/// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_dc_physaddr {
   static constexpr msr_id msr{"IBS_DC_PHYSADDR", 0xc001'1039, access_mode::rw};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// Physical address of the data. Parts up to Zen 3 implement 48 bits. Valid if
-  /// ibs_op_data3.dc_phy_addr_valid. Sources: CHIPSEC; AMD IBS Toolkit.
-  static constexpr field<ibs_dc_physaddr, bits<51, 0>> address{"IbsDcPhysAd"};
+  /// ibs_op_data3.dc_phy_addr_valid. Single source: Linux 6.12.
+  static constexpr field<ibs_dc_physaddr, bits<63, 0>> address{"IbsDcPhysAd"};
 
   static constexpr bool is_valid(decltype(address) /*field*/, value<ibs_dc_physaddr> /*self*/,
       value<ibs_op_data3> ibs_op_data3_value) {
@@ -652,15 +646,14 @@ struct ibs_dc_physaddr {
 
 /// Tells which extended APIC vector entry delivers IBS interrupts.
 /// Also IbsCtl, MSR_AMD64_IBSCTL. One per thread. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS
-/// Toolkit; msr-safe allowlists.
+/// Toolkit.
 struct ibs_ctl {
   static constexpr msr_id msr{"IBS_CTL", 0xc001'103a, access_mode::ro};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
-  /// Firmware has assigned an entry. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
+  /// Firmware has assigned an entry.
   static constexpr field<ibs_ctl, bits<8>, access_mode::ro> lvt_offset_valid{"LvtOffsetVal"};
-  /// Index into the APIC's extended local vector table. Valid if lvt_offset_valid. Sources:
-  /// CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
+  /// Index into the APIC's extended local vector table. Valid if lvt_offset_valid.
   static constexpr field<ibs_ctl, bits<3, 0>, access_mode::ro> lvt_offset{"LvtOffset"};
 
   static constexpr bool is_valid(decltype(lvt_offset) /*field*/, value<ibs_ctl> self) {
@@ -672,11 +665,10 @@ struct ibs_ctl {
 
 /// Where a tagged branch went.
 /// Also IBS_BR_TARGET, IbsBrTarget, MSR_AMD64_IBSBRTARGET. One per thread. Needs CPUID
-/// 0x8000001b.0.eax[5] = 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit; msr-safe
-/// allowlists.
+/// 0x8000001b.0.eax[5] = 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_br_target {
   static constexpr msr_id msr{"BP_IBSTGT_RIP", 0xc001'103b, access_mode::rw};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// Virtual address of the next instruction. Valid if ibs_op_data.brn_ret && address != 0.
   /// Sources: CHIPSEC; Linux 6.12; AMD IBS Toolkit.
@@ -692,11 +684,10 @@ struct ibs_br_target {
 
 /// The part of a fetch sample that does not fit in IBS_FETCH_CTL.
 /// Also ic_ibs_ext_ctl, IcIbsExtdCtl, MSR_AMD64_ICIBSEXTDCTL. One per thread. Needs CPUID
-/// 0x8000001b.0.eax[9] = 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit; msr-safe
-/// allowlists.
+/// 0x8000001b.0.eax[9] = 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_fetch_extd_ctl {
   static constexpr msr_id msr{"IC_IBS_EXTD_CTL", 0xc001'103c, access_mode::ro};
-  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k10";
 
   /// Time that the fetch waited for the first-level instruction TLB to be refilled. In cycles.
   /// Sources: CHIPSEC; Linux 6.12; AMD IBS Toolkit.

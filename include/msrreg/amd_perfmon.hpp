@@ -40,7 +40,7 @@ struct perf_ctl {
       /*stride=*/2, /*first=*/0};
   static constexpr const char* models = "zen,bulldozer";
 
-  /// HostOnly and GuestOnly read together. Single source: CHIPSEC.
+  /// HostOnly and GuestOnly read together. Sources: CHIPSEC; CoreFreq.
   static constexpr field<perf_ctl, bits<41, 40>, access_mode::rw, perf_virtualization>
       host_guest_only{"HostGuestOnly"};
   /// Count while no guest runs. Needs SVM to be on in EFER. Sources: Linux 6.12; libpfm4.
@@ -63,7 +63,7 @@ struct perf_ctl {
   /// Count how often the condition starts, not how long it lasts. Sources: CHIPSEC; Linux 6.12;
   /// libpfm4.
   static constexpr field<perf_ctl, bits<18>> edge{"Edge"};
-  /// Os and Usr read together. Single source: CHIPSEC.
+  /// Os and Usr read together. Sources: CHIPSEC; CoreFreq.
   static constexpr field<perf_ctl, bits<17, 16>, access_mode::rw, perf_privilege>
       os_user_mode{"OsUserMode"};
   /// Count in the kernel (CPL 0). Sources: Linux 6.12; libpfm4.
@@ -87,10 +87,11 @@ struct perf_ctr {
       /*stride=*/2, /*first=*/0};
   static constexpr const char* models = "zen,bulldozer";
 
-  /// Events so far. To sample, software starts it at minus the period. Single source: CHIPSEC.
-  static constexpr field<perf_ctr, bits<47, 0>> count{"CTR"};
+  /// Events so far. To sample, software starts it at minus the period. Sources: CHIPSEC; Linux
+  /// 6.12.
+  static constexpr field<perf_ctr, bits<47, 0>> events{"CTR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) { return use(events); }
 };
 
 /// The Athlon's address for the control of core counter {n}; the same register as PERF_CTL{n} where
@@ -99,9 +100,9 @@ struct perf_ctr {
 struct perf_legacy_ctl {
   static constexpr msr_id msr{"PERF_LEGACY_CTL{n}", 0xc001'0000, access_mode::rw, /*count=*/4,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "zen,k7,k8,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k8,k7";
 
-  /// HostOnly and GuestOnly read together. Single source: CHIPSEC.
+  /// HostOnly and GuestOnly read together. Sources: CHIPSEC; CoreFreq.
   static constexpr field<perf_legacy_ctl, bits<41, 40>, access_mode::rw, perf_virtualization>
       host_guest_only{"HostGuestOnly"};
   /// Count while no guest runs. Needs SVM to be on in EFER. Sources: Linux 6.12; libpfm4.
@@ -128,7 +129,7 @@ struct perf_legacy_ctl {
   /// Count how often the condition starts, not how long it lasts. Sources: CHIPSEC; Linux 6.12;
   /// libpfm4.
   static constexpr field<perf_legacy_ctl, bits<18>> edge{"Edge"};
-  /// Os and Usr read together. Single source: CHIPSEC.
+  /// Os and Usr read together. Sources: CHIPSEC; CoreFreq.
   static constexpr field<perf_legacy_ctl, bits<17, 16>, access_mode::rw, perf_privilege>
       os_user_mode{"OsUserMode"};
   /// Count in the kernel (CPL 0). Sources: Linux 6.12; libpfm4.
@@ -150,12 +151,161 @@ struct perf_legacy_ctl {
 struct perf_legacy_ctr {
   static constexpr msr_id msr{"PERF_LEGACY_CTR{n}", 0xc001'0004, access_mode::rw, /*count=*/4,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "zen,k7,k8,k10,bobcat,bulldozer,jaguar";
+  static constexpr const char* models = "since-k8,k7";
 
-  /// Events so far. To sample, software starts it at minus the period. Single source: CHIPSEC.
-  static constexpr field<perf_legacy_ctr, bits<47, 0>> count{"CTR"};
+  /// Events so far. To sample, software starts it at minus the period. Sources: CHIPSEC; Linux
+  /// 6.12.
+  static constexpr field<perf_legacy_ctr, bits<47, 0>> events{"CTR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) { return use(events); }
+};
+
+/// Tells an interrupt handler in one read which core counters overflowed.
+/// Also MSR_AMD64_PERF_CNTR_GLOBAL_STATUS. One per thread. Needs CPUID 0x80000022.0.eax[0] = 1.
+/// Sources: Linux 6.12; LIKWID.
+struct perf_global_status {
+  static constexpr msr_id msr{"PerfCntrGlobalStatus", 0xc000'0300, access_mode::ro};
+  static constexpr const char* models = "since-zen4";
+
+  /// The interrupt stopped branch recording, to keep the handler out of the records. Single source:
+  /// Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status, bits<58>, access_mode::ro> lbrs_frozen{"LbrsFrozen"};
+  /// Counter 5 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status, bits<5>, access_mode::ro> overflow5{"CntOf5"};
+  /// Counter 4 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status, bits<4>, access_mode::ro> overflow4{"CntOf4"};
+  /// Counter 3 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status, bits<3>, access_mode::ro> overflow3{"CntOf3"};
+  /// Counter 2 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status, bits<2>, access_mode::ro> overflow2{"CntOf2"};
+  /// Counter 1 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status, bits<1>, access_mode::ro> overflow1{"CntOf1"};
+  /// Counter 0 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status, bits<0>, access_mode::ro> overflow0{"CntOf0"};
+
+  template <unsigned Index>
+  static constexpr auto overflow = detail::element<Index>(overflow0, overflow1, overflow2,
+      overflow3, overflow4, overflow5);
+  static constexpr auto overflow_at(unsigned index) {
+    return detail::element_at(index, 1, overflow0, overflow1, overflow2, overflow3, overflow4,
+        overflow5);
+  }
+
+  static constexpr auto unpack_fields(auto use) { return use(lbrs_frozen, overflow5, overflow4,
+      overflow3, overflow2, overflow1, overflow0); }
+};
+
+/// Starts and stops several core counters in one write.
+/// Also MSR_AMD64_PERF_CNTR_GLOBAL_CTL. One per thread. Needs CPUID 0x80000022.0.eax[0] = 1.
+/// Sources: Linux 6.12; LIKWID.
+struct perf_global_ctl {
+  static constexpr msr_id msr{"PerfCntrGlobalCtl", 0xc000'0301, access_mode::rw};
+  static constexpr const char* models = "since-zen4";
+
+  /// Counter 5 runs, if En is set in its PERF_CTL too. Single source: Linux 6.12:
+  /// arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_ctl, bits<5>> enable5{"PerfCntrEn5"};
+  /// Counter 4 runs, if En is set in its PERF_CTL too. Single source: Linux 6.12:
+  /// arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_ctl, bits<4>> enable4{"PerfCntrEn4"};
+  /// Counter 3 runs, if En is set in its PERF_CTL too. Single source: Linux 6.12:
+  /// arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_ctl, bits<3>> enable3{"PerfCntrEn3"};
+  /// Counter 2 runs, if En is set in its PERF_CTL too. Single source: Linux 6.12:
+  /// arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_ctl, bits<2>> enable2{"PerfCntrEn2"};
+  /// Counter 1 runs, if En is set in its PERF_CTL too. Single source: Linux 6.12:
+  /// arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_ctl, bits<1>> enable1{"PerfCntrEn1"};
+  /// Counter 0 runs, if En is set in its PERF_CTL too. Single source: Linux 6.12:
+  /// arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_ctl, bits<0>> enable0{"PerfCntrEn0"};
+
+  template <unsigned Index>
+  static constexpr auto enable = detail::element<Index>(enable0, enable1, enable2, enable3, enable4,
+      enable5);
+  static constexpr auto enable_at(unsigned index) {
+    return detail::element_at(index, 1, enable0, enable1, enable2, enable3, enable4, enable5);
+  }
+
+  static constexpr auto unpack_fields(auto use) { return use(enable5, enable4, enable3, enable2,
+      enable1, enable0); }
+};
+
+/// Acknowledges overflows: each 1 clears that bit of PerfCntrGlobalStatus.
+/// Also MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR. One per thread. Needs CPUID 0x80000022.0.eax[0] = 1.
+/// Sources: Linux 6.12; LIKWID.
+struct perf_global_status_clr {
+  static constexpr msr_id msr{"PerfCntrGlobalStatusClr", 0xc000'0302, access_mode::wo};
+  static constexpr const char* models = "since-zen4";
+
+  /// Let branch recording go on. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status_clr, bits<58>, access_mode::wo>
+      lbrs_frozen{"LbrsFrozen"};
+  /// Forget that counter 5 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status_clr, bits<5>, access_mode::wo> overflow5{"CntOf5"};
+  /// Forget that counter 4 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status_clr, bits<4>, access_mode::wo> overflow4{"CntOf4"};
+  /// Forget that counter 3 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status_clr, bits<3>, access_mode::wo> overflow3{"CntOf3"};
+  /// Forget that counter 2 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status_clr, bits<2>, access_mode::wo> overflow2{"CntOf2"};
+  /// Forget that counter 1 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status_clr, bits<1>, access_mode::wo> overflow1{"CntOf1"};
+  /// Forget that counter 0 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
+  static constexpr field<perf_global_status_clr, bits<0>, access_mode::wo> overflow0{"CntOf0"};
+
+  template <unsigned Index>
+  static constexpr auto overflow = detail::element<Index>(overflow0, overflow1, overflow2,
+      overflow3, overflow4, overflow5);
+  static constexpr auto overflow_at(unsigned index) {
+    return detail::element_at(index, 1, overflow0, overflow1, overflow2, overflow3, overflow4,
+        overflow5);
+  }
+
+  static constexpr auto unpack_fields(auto use) { return use(lbrs_frozen, overflow5, overflow4,
+      overflow3, overflow2, overflow1, overflow0); }
+};
+
+/// Restores a guest's overflows: each 1 sets that bit of PerfCntrGlobalStatus.
+/// Also MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_SET. One per thread. Needs CPUID 0x80000022.0.eax[0] = 1.
+/// Single source: Linux 6.12.
+struct perf_global_status_set {
+  static constexpr msr_id msr{"PerfCntrGlobalStatusSet", 0xc000'0303, access_mode::wo};
+  static constexpr const char* models = "since-zen4";
+
+  /// Mark counter 5 as overflowed.
+  static constexpr field<perf_global_status_set, bits<5>, access_mode::wo> overflow5{"CntOf5"};
+  /// Mark counter 4 as overflowed.
+  static constexpr field<perf_global_status_set, bits<4>, access_mode::wo> overflow4{"CntOf4"};
+  /// Mark counter 3 as overflowed.
+  static constexpr field<perf_global_status_set, bits<3>, access_mode::wo> overflow3{"CntOf3"};
+  /// Mark counter 2 as overflowed.
+  static constexpr field<perf_global_status_set, bits<2>, access_mode::wo> overflow2{"CntOf2"};
+  /// Mark counter 1 as overflowed.
+  static constexpr field<perf_global_status_set, bits<1>, access_mode::wo> overflow1{"CntOf1"};
+  /// Mark counter 0 as overflowed.
+  static constexpr field<perf_global_status_set, bits<0>, access_mode::wo> overflow0{"CntOf0"};
+
+  template <unsigned Index>
+  static constexpr auto overflow = detail::element<Index>(overflow0, overflow1, overflow2,
+      overflow3, overflow4, overflow5);
+  static constexpr auto overflow_at(unsigned index) {
+    return detail::element_at(index, 1, overflow0, overflow1, overflow2, overflow3, overflow4,
+        overflow5);
+  }
+
+  static constexpr auto unpack_fields(auto use) { return use(overflow5, overflow4, overflow3,
+      overflow2, overflow1, overflow0); }
+};
+
+/// A timestamp at a constant rate, which the power accumulator is measured against.
+/// Also PTSC, MSR_F15H_PTSC. Needs CPUID 0x80000001.0.ecx[27] = 1. Single source: Linux 6.12.
+struct perf_tsc {
+  static constexpr msr_id msr{"PerfTsc", 0xc001'0280, access_mode::unknown};
+  static constexpr const char* models = "bulldozer,jaguar";
+
+  static constexpr auto unpack_fields(auto use) { return use(); }
 };
 
 }  // namespace msrreg::amd

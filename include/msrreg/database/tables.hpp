@@ -4,9 +4,24 @@
 #pragma once
 
 #include <msrreg/database/tables/amd_cppc.hpp>
+#include <msrreg/database/tables/amd_cpuid_override.hpp>
+#include <msrreg/database/tables/amd_cstate.hpp>
+#include <msrreg/database/tables/amd_debug.hpp>
 #include <msrreg/database/tables/amd_ibs.hpp>
 #include <msrreg/database/tables/amd_ibs_cpuid.hpp>
 #include <msrreg/database/tables/amd_perfmon.hpp>
+#include <msrreg/database/tables/amd_pstate.hpp>
+#include <msrreg/database/tables/amd_qos.hpp>
+#include <msrreg/database/tables/amd_rapl.hpp>
+#include <msrreg/database/tables/amd_sev.hpp>
+#include <msrreg/database/tables/amd_smca.hpp>
+#include <msrreg/database/tables/amd_smca_core_mask.hpp>
+#include <msrreg/database/tables/amd_smca_uncore_mask.hpp>
+#include <msrreg/database/tables/amd_smm.hpp>
+#include <msrreg/database/tables/amd_svm.hpp>
+#include <msrreg/database/tables/amd_system.hpp>
+#include <msrreg/database/tables/amd_tuning.hpp>
+#include <msrreg/database/tables/amd_uncore.hpp>
 #include <msrreg/database/tables/intel_perfmon.hpp>
 #include <msrreg/database/tables/intel_pt.hpp>
 #include <msrreg/database/tables/intel_pt_cpuid.hpp>
@@ -18,9 +33,24 @@ namespace msrreg::detail::tables {
 
 inline constexpr db::rows<db::register_info> features[] = {  // NOLINT(*-c-arrays)
     rows_of(amd_cppc::registers),
+    rows_of(amd_cpuid_override::registers),
+    rows_of(amd_cstate::registers),
+    rows_of(amd_debug::registers),
     rows_of(amd_ibs::registers),
     rows_of(amd_ibs_cpuid::registers),
     rows_of(amd_perfmon::registers),
+    rows_of(amd_pstate::registers),
+    rows_of(amd_qos::registers),
+    rows_of(amd_rapl::registers),
+    rows_of(amd_sev::registers),
+    rows_of(amd_smca::registers),
+    rows_of(amd_smca_core_mask::registers),
+    rows_of(amd_smca_uncore_mask::registers),
+    rows_of(amd_smm::registers),
+    rows_of(amd_svm::registers),
+    rows_of(amd_system::registers),
+    rows_of(amd_tuning::registers),
+    rows_of(amd_uncore::registers),
     rows_of(intel_perfmon::registers),
     rows_of(intel_pt::registers),
     rows_of(intel_pt_cpuid::registers),

@@ -93,6 +93,7 @@ inline constexpr model_set xeon = since_sapphirerapids | nehalem_ex | westmere_e
     ivybridge_ep | haswell_ep | broadwell_ep | broadwell_de | skylake_sp | icelake_sp | sierraforest
     | clearwaterforest;
 inline constexpr model_set zen3 = milan | zen3_client;
+inline constexpr model_set zen1_to_zen4 = zen3 | zen1 | zen2 | zen4;
 inline constexpr model_set since_alderlake = since_sapphirerapids | alderlake | raptorlake |
     meteorlake | arrowlake | lunarlake | pantherlake;
 inline constexpr model_set since_goldmont = since_tremont | goldmont | denverton | goldmont_plus;
@@ -107,7 +108,9 @@ inline constexpr model_set since_haswell = since_broadwell | haswell | haswell_e
 inline constexpr model_set since_ivybridge = since_haswell | ivybridge | ivybridge_ep;
 inline constexpr model_set since_sandybridge = since_ivybridge | sandybridge | sandybridge_ep;
 inline constexpr model_set since_zen2 = since_zen3 | zen2;
-inline constexpr model_set zen = since_zen2 | zen1;
+inline constexpr model_set zen = zen1_to_zen4 | zen5;
+inline constexpr model_set since_k10 = zen | k10 | bobcat | bulldozer | jaguar;
+inline constexpr model_set since_k8 = since_k10 | k8;
 inline constexpr model_set since_nehalem = since_sandybridge | nehalem | nehalem_ex | westmere |
     westmere_ex;
 inline constexpr model_set any = intel | amd;
@@ -198,6 +201,7 @@ inline constexpr named_models model_names[] = {
     {"skylake-client", models::skylake_client, ""},
     {"xeon", models::xeon, ""},
     {"zen3", models::zen3, ""},
+    {"zen1-to-zen4", models::zen1_to_zen4, ""},
     {"since-alderlake", models::since_alderlake, ""},
     {"since-goldmont", models::since_goldmont, ""},
     {"since-icelake", models::since_icelake, ""},
@@ -210,6 +214,8 @@ inline constexpr named_models model_names[] = {
     {"since-sandybridge", models::since_sandybridge, ""},
     {"since-zen2", models::since_zen2, ""},
     {"zen", models::zen, ""},
+    {"since-k10", models::since_k10, ""},
+    {"since-k8", models::since_k8, ""},
     {"since-nehalem", models::since_nehalem, ""},
 };
 

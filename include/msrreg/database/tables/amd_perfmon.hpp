@@ -39,7 +39,7 @@ inline constexpr db::bit_range pieces2[] = {
     {7, 0},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "HostGuestOnly", .id = "host_guest_only", .description = "HostOnly and GuestOnly read together.", .bits = "41:40", .mask = 0x300'0000'0000, .view = true, .type = &tables::amd_perfmon::perf_virtualization::info, .basis = {"CHIPSEC", true, false}},
+    {.name = "HostGuestOnly", .id = "host_guest_only", .description = "HostOnly and GuestOnly read together.", .bits = "41:40", .mask = 0x300'0000'0000, .view = true, .type = &tables::amd_perfmon::perf_virtualization::info, .basis = {"CHIPSEC; CoreFreq", false, false}},
     {.name = "HostOnly", .id = "host_only", .description = "Count while no guest runs. Needs SVM to be on in EFER.", .bits = "41", .mask = 0x200'0000'0000, .basis = {"Linux 6.12; libpfm4", false, false}},
     {.name = "GuestOnly", .id = "guest_only", .description = "Count while a guest runs. Needs SVM to be on in EFER.", .bits = "40", .mask = 0x100'0000'0000, .basis = {"Linux 6.12; libpfm4", false, false}},
     {.name = "EventSelect", .id = "event_select", .description = "The event's number. Before family 10h it has 8 bits.", .bits = "35:32,7:0", .mask = 0xf'0000'00ff, .pieces = rows_of(pieces2), .basis = {"CHIPSEC; Linux 6.12; libpfm4", false, false}},
@@ -48,7 +48,7 @@ inline constexpr db::field_info fields[] = {
     {.name = "En", .id = "en", .description = "The counter runs. With PerfMonV2 its bit in PerfCntrGlobalCtl must be set too.", .bits = "22", .mask = 0x40'0000, .basis = {"CHIPSEC; Linux 6.12; libpfm4", false, false}},
     {.name = "Int", .id = "interrupt", .description = "Raise the local APIC's counter interrupt on overflow.", .bits = "20", .mask = 0x10'0000, .basis = {"CHIPSEC; Linux 6.12; libpfm4", false, false}},
     {.name = "Edge", .id = "edge", .description = "Count how often the condition starts, not how long it lasts.", .bits = "18", .mask = 0x4'0000, .basis = {"CHIPSEC; Linux 6.12; libpfm4", false, false}},
-    {.name = "OsUserMode", .id = "os_user_mode", .description = "Os and Usr read together.", .bits = "17:16", .mask = 0x3'0000, .view = true, .type = &tables::amd_perfmon::perf_privilege::info, .basis = {"CHIPSEC", true, false}},
+    {.name = "OsUserMode", .id = "os_user_mode", .description = "Os and Usr read together.", .bits = "17:16", .mask = 0x3'0000, .view = true, .type = &tables::amd_perfmon::perf_privilege::info, .basis = {"CHIPSEC; CoreFreq", false, false}},
     {.name = "Os", .id = "os", .description = "Count in the kernel (CPL 0).", .bits = "17", .mask = 0x2'0000, .basis = {"Linux 6.12; libpfm4", false, false}},
     {.name = "Usr", .id = "usr", .description = "Count in user space (CPL 1 to 3).", .bits = "16", .mask = 0x1'0000, .basis = {"Linux 6.12; libpfm4", false, false}},
     {.name = "UnitMask", .id = "unit_mask", .description = "Picks among the variants of the event.", .bits = "15:8", .mask = 0xff00, .basis = {"CHIPSEC; Linux 6.12; libpfm4", false, false}},
@@ -62,7 +62,7 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_F15H_PERF_CTR"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "CTR", .id = "count", .description = "Events so far. To sample, software starts it at minus the period.", .bits = "47:0", .mask = 0xffff'ffff'ffff, .basis = {"CHIPSEC", true, false}},
+    {.name = "CTR", .id = "events", .description = "Events so far. To sample, software starts it at minus the period.", .bits = "47:0", .mask = 0xffff'ffff'ffff, .basis = {"CHIPSEC; Linux 6.12", false, false}},
 };
 }  // namespace perf_ctr
 
@@ -75,7 +75,7 @@ inline constexpr db::bit_range pieces1[] = {
     {7, 0},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "HostGuestOnly", .id = "host_guest_only", .description = "HostOnly and GuestOnly read together.", .bits = "41:40", .mask = 0x300'0000'0000, .view = true, .type = &tables::amd_perfmon::perf_virtualization::info, .basis = {"CHIPSEC", true, false}},
+    {.name = "HostGuestOnly", .id = "host_guest_only", .description = "HostOnly and GuestOnly read together.", .bits = "41:40", .mask = 0x300'0000'0000, .view = true, .type = &tables::amd_perfmon::perf_virtualization::info, .basis = {"CHIPSEC; CoreFreq", false, false}},
     {.name = "HostOnly", .id = "host_only", .description = "Count while no guest runs. Needs SVM to be on in EFER.", .bits = "41", .mask = 0x200'0000'0000, .basis = {"Linux 6.12; libpfm4", false, false}},
     {.name = "GuestOnly", .id = "guest_only", .description = "Count while a guest runs. Needs SVM to be on in EFER.", .bits = "40", .mask = 0x100'0000'0000, .basis = {"Linux 6.12; libpfm4", false, false}},
     {.name = "EventSelect", .id = "event_select", .description = "The event's number. Before family 10h it has 8 bits.", .bits = "35:32,7:0", .mask = 0xf'0000'00ff, .pieces = rows_of(pieces1), .basis = {"CHIPSEC; Linux 6.12; libpfm4", false, false}},
@@ -85,7 +85,7 @@ inline constexpr db::field_info fields[] = {
     {.name = "Int", .id = "interrupt", .description = "Raise the local APIC's counter interrupt on overflow.", .bits = "20", .mask = 0x10'0000, .basis = {"CHIPSEC; Linux 6.12; libpfm4", false, false}},
     {.name = "PC", .id = "pin_control", .description = "Signal overflow, instead of each event, on the processor's monitoring pin.", .models = models::k7 | models::k8, .bits = "19", .mask = 0x8'0000, .basis = {"libpfm4", true, false}},
     {.name = "Edge", .id = "edge", .description = "Count how often the condition starts, not how long it lasts.", .bits = "18", .mask = 0x4'0000, .basis = {"CHIPSEC; Linux 6.12; libpfm4", false, false}},
-    {.name = "OsUserMode", .id = "os_user_mode", .description = "Os and Usr read together.", .bits = "17:16", .mask = 0x3'0000, .view = true, .type = &tables::amd_perfmon::perf_privilege::info, .basis = {"CHIPSEC", true, false}},
+    {.name = "OsUserMode", .id = "os_user_mode", .description = "Os and Usr read together.", .bits = "17:16", .mask = 0x3'0000, .view = true, .type = &tables::amd_perfmon::perf_privilege::info, .basis = {"CHIPSEC; CoreFreq", false, false}},
     {.name = "Os", .id = "os", .description = "Count in the kernel (CPL 0).", .bits = "17", .mask = 0x2'0000, .basis = {"Linux 6.12; libpfm4", false, false}},
     {.name = "Usr", .id = "usr", .description = "Count in user space (CPL 1 to 3).", .bits = "16", .mask = 0x1'0000, .basis = {"Linux 6.12; libpfm4", false, false}},
     {.name = "UnitMask", .id = "unit_mask", .description = "Picks among the variants of the event.", .bits = "15:8", .mask = 0xff00, .basis = {"CHIPSEC; Linux 6.12; libpfm4", false, false}},
@@ -97,15 +97,90 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_K7_PERFCTR{n}"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "CTR", .id = "count", .description = "Events so far. To sample, software starts it at minus the period.", .bits = "47:0", .mask = 0xffff'ffff'ffff, .basis = {"CHIPSEC", true, false}},
+    {.name = "CTR", .id = "events", .description = "Events so far. To sample, software starts it at minus the period.", .bits = "47:0", .mask = 0xffff'ffff'ffff, .basis = {"CHIPSEC; Linux 6.12", false, false}},
 };
 }  // namespace perf_legacy_ctr
+
+namespace perf_global_status {
+inline constexpr db::gate_info gate1{{0x8000'0022, 0, true, cpuid_output::eax}, 0, true};
+inline constexpr db::alias_info aliases[] = {
+    {.name = "MSR_AMD64_PERF_CNTR_GLOBAL_STATUS"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "LbrsFrozen", .id = "lbrs_frozen", .description = "The interrupt stopped branch recording, to keep the handler out of the records.", .bits = "58", .mask = 0x400'0000'0000'0000, .access = access_mode::ro, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf5", .id = "overflow5", .description = "Counter 5 overflowed.", .bits = "5", .mask = 0x20, .access = access_mode::ro, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf4", .id = "overflow4", .description = "Counter 4 overflowed.", .bits = "4", .mask = 0x10, .access = access_mode::ro, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf3", .id = "overflow3", .description = "Counter 3 overflowed.", .bits = "3", .mask = 0x8, .access = access_mode::ro, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf2", .id = "overflow2", .description = "Counter 2 overflowed.", .bits = "2", .mask = 0x4, .access = access_mode::ro, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf1", .id = "overflow1", .description = "Counter 1 overflowed.", .bits = "1", .mask = 0x2, .access = access_mode::ro, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf0", .id = "overflow0", .description = "Counter 0 overflowed.", .bits = "0", .mask = 0x1, .access = access_mode::ro, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+};
+}  // namespace perf_global_status
+
+namespace perf_global_ctl {
+inline constexpr db::gate_info gate1{{0x8000'0022, 0, true, cpuid_output::eax}, 0, true};
+inline constexpr db::alias_info aliases[] = {
+    {.name = "MSR_AMD64_PERF_CNTR_GLOBAL_CTL"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "PerfCntrEn5", .id = "enable5", .description = "Counter 5 runs, if En is set in its PERF_CTL too.", .bits = "5", .mask = 0x20, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "PerfCntrEn4", .id = "enable4", .description = "Counter 4 runs, if En is set in its PERF_CTL too.", .bits = "4", .mask = 0x10, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "PerfCntrEn3", .id = "enable3", .description = "Counter 3 runs, if En is set in its PERF_CTL too.", .bits = "3", .mask = 0x8, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "PerfCntrEn2", .id = "enable2", .description = "Counter 2 runs, if En is set in its PERF_CTL too.", .bits = "2", .mask = 0x4, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "PerfCntrEn1", .id = "enable1", .description = "Counter 1 runs, if En is set in its PERF_CTL too.", .bits = "1", .mask = 0x2, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "PerfCntrEn0", .id = "enable0", .description = "Counter 0 runs, if En is set in its PERF_CTL too.", .bits = "0", .mask = 0x1, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+};
+}  // namespace perf_global_ctl
+
+namespace perf_global_status_clr {
+inline constexpr db::gate_info gate1{{0x8000'0022, 0, true, cpuid_output::eax}, 0, true};
+inline constexpr db::alias_info aliases[] = {
+    {.name = "MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "LbrsFrozen", .id = "lbrs_frozen", .description = "Let branch recording go on.", .bits = "58", .mask = 0x400'0000'0000'0000, .access = access_mode::wo, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf5", .id = "overflow5", .description = "Forget that counter 5 overflowed.", .bits = "5", .mask = 0x20, .access = access_mode::wo, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf4", .id = "overflow4", .description = "Forget that counter 4 overflowed.", .bits = "4", .mask = 0x10, .access = access_mode::wo, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf3", .id = "overflow3", .description = "Forget that counter 3 overflowed.", .bits = "3", .mask = 0x8, .access = access_mode::wo, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf2", .id = "overflow2", .description = "Forget that counter 2 overflowed.", .bits = "2", .mask = 0x4, .access = access_mode::wo, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf1", .id = "overflow1", .description = "Forget that counter 1 overflowed.", .bits = "1", .mask = 0x2, .access = access_mode::wo, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+    {.name = "CntOf0", .id = "overflow0", .description = "Forget that counter 0 overflowed.", .bits = "0", .mask = 0x1, .access = access_mode::wo, .basis = {"Linux 6.12: arch/x86/events/amd/core.c", true, false}},
+};
+}  // namespace perf_global_status_clr
+
+namespace perf_global_status_set {
+inline constexpr db::gate_info gate1{{0x8000'0022, 0, true, cpuid_output::eax}, 0, true};
+inline constexpr db::alias_info aliases[] = {
+    {.name = "MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_SET"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "CntOf5", .id = "overflow5", .description = "Mark counter 5 as overflowed.", .bits = "5", .mask = 0x20, .access = access_mode::wo},
+    {.name = "CntOf4", .id = "overflow4", .description = "Mark counter 4 as overflowed.", .bits = "4", .mask = 0x10, .access = access_mode::wo},
+    {.name = "CntOf3", .id = "overflow3", .description = "Mark counter 3 as overflowed.", .bits = "3", .mask = 0x8, .access = access_mode::wo},
+    {.name = "CntOf2", .id = "overflow2", .description = "Mark counter 2 as overflowed.", .bits = "2", .mask = 0x4, .access = access_mode::wo},
+    {.name = "CntOf1", .id = "overflow1", .description = "Mark counter 1 as overflowed.", .bits = "1", .mask = 0x2, .access = access_mode::wo},
+    {.name = "CntOf0", .id = "overflow0", .description = "Mark counter 0 as overflowed.", .bits = "0", .mask = 0x1, .access = access_mode::wo},
+};
+}  // namespace perf_global_status_set
+
+namespace perf_tsc {
+inline constexpr db::gate_info gate1{{0x8000'0001, 0, true, cpuid_output::ecx}, 27, true};
+inline constexpr db::alias_info aliases[] = {
+    {.name = "PTSC"},
+    {.name = "MSR_F15H_PTSC"},
+};
+}  // namespace perf_tsc
 
 inline constexpr db::register_info registers[] = {
     {.name = "PERF_CTL{n}", .id = "perf_ctl", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "Chooses what core counter {n} counts, and when.", .at = {0xc001'0200}, .count = 0x6, .stride = 0x2, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::bulldozer, .basis = {"CHIPSEC; Linux 6.12; Xen", false, false}, .gate = &perf_ctl::gate1, .aliases = rows_of(perf_ctl::aliases), .fields = rows_of(perf_ctl::fields)},
     {.name = "PERF_CTR{n}", .id = "perf_ctr", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "Core counter {n}, which RDPMC reads too.", .at = {0xc001'0201}, .count = 0x6, .stride = 0x2, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::bulldozer, .basis = {"CHIPSEC; Linux 6.12; Xen", false, false}, .gate = &perf_ctr::gate1, .aliases = rows_of(perf_ctr::aliases), .fields = rows_of(perf_ctr::fields)},
-    {.name = "PERF_LEGACY_CTL{n}", .id = "perf_legacy_ctl", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "The Athlon's address for the control of core counter {n}; the same register as PERF_CTL{n} where that exists.", .at = {0xc001'0000}, .count = 0x4, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::k7 | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; Linux 6.12; Xen; AMD openSIL", false, false}, .aliases = rows_of(perf_legacy_ctl::aliases), .fields = rows_of(perf_legacy_ctl::fields)},
-    {.name = "PERF_LEGACY_CTR{n}", .id = "perf_legacy_ctr", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "The Athlon's address for core counter {n}; the same register as PERF_CTR{n} where that exists.", .at = {0xc001'0004}, .count = 0x4, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::k7 | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; Linux 6.12; Xen; AMD openSIL", false, false}, .aliases = rows_of(perf_legacy_ctr::aliases), .fields = rows_of(perf_legacy_ctr::fields)},
+    {.name = "PERF_LEGACY_CTL{n}", .id = "perf_legacy_ctl", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "The Athlon's address for the control of core counter {n}; the same register as PERF_CTL{n} where that exists.", .at = {0xc001'0000}, .count = 0x4, .access = access_mode::rw, .scope = "thread", .models = models::since_k8 | models::k7, .basis = {"CHIPSEC; Linux 6.12; Xen; AMD openSIL", false, false}, .aliases = rows_of(perf_legacy_ctl::aliases), .fields = rows_of(perf_legacy_ctl::fields)},
+    {.name = "PERF_LEGACY_CTR{n}", .id = "perf_legacy_ctr", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "The Athlon's address for core counter {n}; the same register as PERF_CTR{n} where that exists.", .at = {0xc001'0004}, .count = 0x4, .access = access_mode::rw, .scope = "thread", .models = models::since_k8 | models::k7, .basis = {"CHIPSEC; Linux 6.12; Xen; AMD openSIL", false, false}, .aliases = rows_of(perf_legacy_ctr::aliases), .fields = rows_of(perf_legacy_ctr::fields)},
+    {.name = "PerfCntrGlobalStatus", .id = "perf_global_status", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "Tells an interrupt handler in one read which core counters overflowed.", .at = {0xc000'0300}, .access = access_mode::ro, .scope = "thread", .models = models::since_zen4, .basis = {"Linux 6.12; LIKWID", false, false}, .gate = &perf_global_status::gate1, .aliases = rows_of(perf_global_status::aliases), .fields = rows_of(perf_global_status::fields)},
+    {.name = "PerfCntrGlobalCtl", .id = "perf_global_ctl", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "Starts and stops several core counters in one write.", .at = {0xc000'0301}, .access = access_mode::rw, .scope = "thread", .models = models::since_zen4, .basis = {"Linux 6.12; LIKWID", false, false}, .gate = &perf_global_ctl::gate1, .aliases = rows_of(perf_global_ctl::aliases), .fields = rows_of(perf_global_ctl::fields)},
+    {.name = "PerfCntrGlobalStatusClr", .id = "perf_global_status_clr", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "Acknowledges overflows: each 1 clears that bit of PerfCntrGlobalStatus.", .at = {0xc000'0302}, .access = access_mode::wo, .scope = "thread", .models = models::since_zen4, .basis = {"Linux 6.12; LIKWID", false, false}, .gate = &perf_global_status_clr::gate1, .aliases = rows_of(perf_global_status_clr::aliases), .fields = rows_of(perf_global_status_clr::fields)},
+    {.name = "PerfCntrGlobalStatusSet", .id = "perf_global_status_set", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "Restores a guest's overflows: each 1 sets that bit of PerfCntrGlobalStatus.", .at = {0xc000'0303}, .access = access_mode::wo, .scope = "thread", .models = models::since_zen4, .basis = {"Linux 6.12", true, false}, .gate = &perf_global_status_set::gate1, .aliases = rows_of(perf_global_status_set::aliases), .fields = rows_of(perf_global_status_set::fields)},
+    {.name = "PerfTsc", .id = "perf_tsc", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "A timestamp at a constant rate, which the power accumulator is measured against.", .at = {0xc001'0280}, .access = access_mode::unknown, .scope = "unknown", .models = models::bulldozer | models::jaguar, .basis = {"Linux 6.12", true, false}, .gate = &perf_tsc::gate1, .aliases = rows_of(perf_tsc::aliases)},
 };
 
 }  // namespace msrreg::detail::tables::amd_perfmon

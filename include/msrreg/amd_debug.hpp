@@ -39,7 +39,7 @@ struct dbg_extn_cfg {
 /// Also MSR_AMD64_LBR_SELECT. One per thread. Needs CPUID 0x80000022.0.eax[1] = 1. Single source:
 /// Linux 6.12: arch/x86/events/amd/lbr.c.
 struct lbr_select {
-  static constexpr msr_id msr{"LBR_SELECT", 0xc000'010e, access_mode::rw};
+  static constexpr msr_id msr{"AMD64_LBR_SELECT", 0xc000'010e, access_mode::rw};
   static constexpr const char* models = "since-zen4";
 
   /// Leave out far transfers, such as interrupts and system calls.

@@ -390,7 +390,7 @@ struct osvw_status {
 /// Also MSR_AMD_PPIN_CTL. Needs CPUID 0x80000008.0.ebx[23] = 1. Sources: CHIPSEC; Linux 6.12; Xen;
 /// CoreFreq.
 struct ppin_ctl {
-  static constexpr msr_id msr{"PPIN_CTL", 0xc001'02f0, access_mode::rw};
+  static constexpr msr_id msr{"AMD_PPIN_CTL", 0xc001'02f0, access_mode::rw};
   static constexpr const char* models = "since-zen2";
 
   /// PPIN can be read; otherwise reading it faults. Sources: CHIPSEC; CoreFreq.
@@ -405,7 +405,7 @@ struct ppin_ctl {
 /// A serial number, which error reports use to name the part to replace.
 /// Also MSR_AMD_PPIN. Needs CPUID 0x80000008.0.ebx[23] = 1. Sources: CHIPSEC; Linux 6.12; Xen.
 struct ppin {
-  static constexpr msr_id msr{"PPIN", 0xc001'02f1, access_mode::ro};
+  static constexpr msr_id msr{"AMD_PPIN", 0xc001'02f1, access_mode::ro};
   static constexpr const char* models = "since-zen2";
 
   /// Differs between any two processors. Single source: CHIPSEC.

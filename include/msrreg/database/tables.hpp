@@ -22,11 +22,24 @@
 #include <msrreg/database/tables/amd_system.hpp>
 #include <msrreg/database/tables/amd_tuning.hpp>
 #include <msrreg/database/tables/amd_uncore.hpp>
+#include <msrreg/database/tables/intel_c_states.hpp>
+#include <msrreg/database/tables/intel_frequency.hpp>
+#include <msrreg/database/tables/intel_hwp.hpp>
+#include <msrreg/database/tables/intel_lbr.hpp>
+#include <msrreg/database/tables/intel_limit_reasons.hpp>
+#include <msrreg/database/tables/intel_pebs.hpp>
 #include <msrreg/database/tables/intel_perfmon.hpp>
+#include <msrreg/database/tables/intel_perfmon_extra.hpp>
+#include <msrreg/database/tables/intel_perfmon_global.hpp>
 #include <msrreg/database/tables/intel_pt.hpp>
 #include <msrreg/database/tables/intel_pt_cpuid.hpp>
+#include <msrreg/database/tables/intel_rapl.hpp>
+#include <msrreg/database/tables/intel_thermal.hpp>
+#include <msrreg/database/tables/intel_turbo.hpp>
+#include <msrreg/database/tables/intel_uncore.hpp>
 #include <msrreg/database/tables/x86_apic.hpp>
 #include <msrreg/database/tables/x86_cpuid.hpp>
+#include <msrreg/database/tables/x86_last_branch.hpp>
 #include <msrreg/database/tables/x86_speculation.hpp>
 
 namespace msrreg::detail::tables {
@@ -51,11 +64,24 @@ inline constexpr db::rows<db::register_info> features[] = {  // NOLINT(*-c-array
     rows_of(amd_system::registers),
     rows_of(amd_tuning::registers),
     rows_of(amd_uncore::registers),
+    rows_of(intel_c_states::registers),
+    rows_of(intel_frequency::registers),
+    rows_of(intel_hwp::registers),
+    rows_of(intel_lbr::registers),
+    rows_of(intel_limit_reasons::registers),
+    rows_of(intel_pebs::registers),
     rows_of(intel_perfmon::registers),
+    rows_of(intel_perfmon_extra::registers),
+    rows_of(intel_perfmon_global::registers),
     rows_of(intel_pt::registers),
     rows_of(intel_pt_cpuid::registers),
+    rows_of(intel_rapl::registers),
+    rows_of(intel_thermal::registers),
+    rows_of(intel_turbo::registers),
+    rows_of(intel_uncore::registers),
     rows_of(x86_apic::registers),
     rows_of(x86_cpuid::registers),
+    rows_of(x86_last_branch::registers),
     rows_of(x86_speculation::registers),
 };
 

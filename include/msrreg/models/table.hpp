@@ -83,6 +83,8 @@ inline constexpr model_set intel = p5 | p6 | pentium_m | yonah | pentium4 | core
     alderlake_n | sierraforest | grandridge | clearwaterforest;
 inline constexpr model_set amd = k6 | k7 | k8 | k10 | bobcat | bulldozer | jaguar | zen1 | zen2 |
     milan | zen3_client | zen4 | zen5;
+inline constexpr model_set hybrid = lakefield | alderlake | raptorlake | meteorlake | arrowlake |
+    lunarlake | pantherlake;
 inline constexpr model_set since_sapphirerapids = sapphirerapids | emeraldrapids | graniterapids |
     diamondrapids;
 inline constexpr model_set since_tremont = tremont | snowridge | alderlake_n | sierraforest |
@@ -195,6 +197,7 @@ inline constexpr named_models model_names[] = {
     {"zen5", models::zen5, "Zen 5"},
     {"intel", models::intel, ""},
     {"amd", models::amd, ""},
+    {"hybrid", models::hybrid, ""},
     {"since-sapphirerapids", models::since_sapphirerapids, ""},
     {"since-tremont", models::since_tremont, ""},
     {"since-zen4", models::since_zen4, ""},

@@ -39,8 +39,128 @@ inline constexpr db::field_info fields[] = {
 };
 }  // namespace perfevtsel
 
+namespace pmc {
+inline constexpr db::alias_info aliases[] = {
+    {.name = "MSR_IA32_PERFCTR{n}"},
+    {.name = "MSR_ARCH_PERFMON_PERFCTR0"},
+    {.name = "MSR_P6_PERFCTR0"},
+    {.name = "MSR_ARCH_PERFMON_PERFCTR1", .index = 0x1},
+    {.name = "MSR_P6_PERFCTR1", .index = 0x1},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "Count", .id = "count", .description = "Events so far. CPUID leaf 0xA gives the width: 48 bits, or 40 before Nehalem and on early Atoms.", .bits = "47:0", .mask = 0xffff'ffff'ffff},
+};
+}  // namespace pmc
+
+namespace a_pmc {
+inline constexpr db::field_info fields[] = {
+    {.name = "Count", .id = "count", .description = "Events so far. CPUID leaf 0xA gives the width: 48 bits, or 40 before Nehalem and on early Atoms.", .bits = "47:0", .mask = 0xffff'ffff'ffff},
+};
+}  // namespace a_pmc
+
+namespace fixed_ctr {
+inline constexpr db::alias_info aliases[] = {
+    {.name = "MSR_CORE_PERF_FIXED_CTR{n}"},
+    {.name = "MSR_ARCH_PERFMON_FIXED_CTR{n}"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "Count", .id = "count", .description = "Events so far. CPUID leaf 0xA gives the width: 48 bits, or 40 before Nehalem and on early Atoms.", .bits = "47:0", .mask = 0xffff'ffff'ffff, .basis = {"Linux 6.12", true, false}},
+};
+}  // namespace fixed_ctr
+
+namespace fixed_ctr_ctrl {
+inline constexpr db::alias_info aliases[] = {
+    {.name = "MSR_ARCH_PERFMON_FIXED_CTR_CTRL"},
+    {.name = "MSR_CORE_PERF_FIXED_CTR_CTRL"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "Adaptive6", .id = "adaptive6", .description = "Counter 6's PEBS records hold the groups that PEBS_DATA_CFG selects.", .bits = "56", .mask = 0x100'0000'0000'0000, .basis = {"Linux 6.12", true, false}},
+    {.name = "Adaptive5", .id = "adaptive5", .description = "Counter 5's PEBS records hold the groups that PEBS_DATA_CFG selects.", .bits = "52", .mask = 0x10'0000'0000'0000, .basis = {"Linux 6.12", true, false}},
+    {.name = "Adaptive4", .id = "adaptive4", .description = "Counter 4's PEBS records hold the groups that PEBS_DATA_CFG selects.", .bits = "48", .mask = 0x1'0000'0000'0000, .basis = {"Linux 6.12", true, false}},
+    {.name = "Adaptive3", .id = "adaptive3", .description = "Counter 3's PEBS records hold the groups that PEBS_DATA_CFG selects.", .bits = "44", .mask = 0x1000'0000'0000, .basis = {"Linux 6.12", true, false}},
+    {.name = "Adaptive2", .id = "adaptive2", .description = "Counter 2's PEBS records hold the groups that PEBS_DATA_CFG selects.", .bits = "40", .mask = 0x100'0000'0000, .basis = {"Linux 6.12", true, false}},
+    {.name = "Adaptive1", .id = "adaptive1", .description = "Counter 1's PEBS records hold the groups that PEBS_DATA_CFG selects.", .bits = "36", .mask = 0x10'0000'0000, .basis = {"Linux 6.12", true, false}},
+    {.name = "Adaptive0", .id = "adaptive0", .description = "Counter 0's PEBS records hold the groups that PEBS_DATA_CFG selects.", .bits = "32", .mask = 0x1'0000'0000, .basis = {"Linux 6.12", true, false}},
+    {.name = "Interrupt6", .id = "interrupt6", .description = "Counter 6 raises a performance interrupt on overflow.", .bits = "27", .mask = 0x800'0000},
+    {.name = "AnyThread6", .id = "any_thread6", .description = "Counter 6 counts for both threads of the core.", .bits = "26", .mask = 0x400'0000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot", false, false}},
+    {.name = "Usr6", .id = "usr6", .description = "Counter 6 counts at privilege levels 1 to 3.", .bits = "25", .mask = 0x200'0000},
+    {.name = "OS6", .id = "os6", .description = "Counter 6 counts at privilege level 0.", .bits = "24", .mask = 0x100'0000},
+    {.name = "Interrupt5", .id = "interrupt5", .description = "Counter 5 raises a performance interrupt on overflow.", .bits = "23", .mask = 0x80'0000},
+    {.name = "AnyThread5", .id = "any_thread5", .description = "Counter 5 counts for both threads of the core.", .bits = "22", .mask = 0x40'0000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot", false, false}},
+    {.name = "Usr5", .id = "usr5", .description = "Counter 5 counts at privilege levels 1 to 3.", .bits = "21", .mask = 0x20'0000},
+    {.name = "OS5", .id = "os5", .description = "Counter 5 counts at privilege level 0.", .bits = "20", .mask = 0x10'0000},
+    {.name = "Interrupt4", .id = "interrupt4", .description = "Counter 4 raises a performance interrupt on overflow.", .bits = "19", .mask = 0x8'0000},
+    {.name = "AnyThread4", .id = "any_thread4", .description = "Counter 4 counts for both threads of the core.", .bits = "18", .mask = 0x4'0000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot", false, false}},
+    {.name = "Usr4", .id = "usr4", .description = "Counter 4 counts at privilege levels 1 to 3.", .bits = "17", .mask = 0x2'0000},
+    {.name = "OS4", .id = "os4", .description = "Counter 4 counts at privilege level 0.", .bits = "16", .mask = 0x1'0000},
+    {.name = "Interrupt3", .id = "interrupt3", .description = "Counter 3 raises a performance interrupt on overflow.", .bits = "15", .mask = 0x8000},
+    {.name = "AnyThread3", .id = "any_thread3", .description = "Counter 3 counts for both threads of the core.", .bits = "14", .mask = 0x4000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot", false, false}},
+    {.name = "Usr3", .id = "usr3", .description = "Counter 3 counts at privilege levels 1 to 3.", .bits = "13", .mask = 0x2000},
+    {.name = "OS3", .id = "os3", .description = "Counter 3 counts at privilege level 0.", .bits = "12", .mask = 0x1000},
+    {.name = "Interrupt2", .id = "interrupt2", .description = "Counter 2 raises a performance interrupt on overflow.", .bits = "11", .mask = 0x800},
+    {.name = "AnyThread2", .id = "any_thread2", .description = "Counter 2 counts for both threads of the core.", .bits = "10", .mask = 0x400, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot", false, false}},
+    {.name = "Usr2", .id = "usr2", .description = "Counter 2 counts at privilege levels 1 to 3.", .bits = "9", .mask = 0x200},
+    {.name = "OS2", .id = "os2", .description = "Counter 2 counts at privilege level 0.", .bits = "8", .mask = 0x100},
+    {.name = "Interrupt1", .id = "interrupt1", .description = "Counter 1 raises a performance interrupt on overflow.", .bits = "7", .mask = 0x80},
+    {.name = "AnyThread1", .id = "any_thread1", .description = "Counter 1 counts for both threads of the core.", .bits = "6", .mask = 0x40, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot", false, false}},
+    {.name = "Usr1", .id = "usr1", .description = "Counter 1 counts at privilege levels 1 to 3.", .bits = "5", .mask = 0x20},
+    {.name = "OS1", .id = "os1", .description = "Counter 1 counts at privilege level 0.", .bits = "4", .mask = 0x10},
+    {.name = "Interrupt0", .id = "interrupt0", .description = "Counter 0 raises a performance interrupt on overflow.", .bits = "3", .mask = 0x8},
+    {.name = "AnyThread0", .id = "any_thread0", .description = "Counter 0 counts for both threads of the core.", .bits = "2", .mask = 0x4, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot", false, false}},
+    {.name = "Usr0", .id = "usr0", .description = "Counter 0 counts at privilege levels 1 to 3.", .bits = "1", .mask = 0x2},
+    {.name = "OS0", .id = "os0", .description = "Counter 0 counts at privilege level 0.", .bits = "0", .mask = 0x1},
+};
+}  // namespace fixed_ctr_ctrl
+
+namespace perf_metrics {
+inline constexpr db::alias_info aliases[] = {
+    {.name = "MSR_PERF_METRICS"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "MemoryBound", .id = "memory_bound", .description = "The part of BackendBound that waited for memory.", .models = models::since_alderlake, .bits = "63:56", .mask = 0xff00'0000'0000'0000},
+    {.name = "FetchLatency", .id = "fetch_latency", .description = "The part of FrontendBound in which nothing at all was delivered.", .models = models::since_alderlake, .bits = "55:48", .mask = 0xff'0000'0000'0000},
+    {.name = "BranchMispredict", .id = "branch_mispredict", .description = "The part of BadSpeculation that followed a mispredicted branch.", .models = models::since_alderlake, .bits = "47:40", .mask = 0xff00'0000'0000},
+    {.name = "HeavyOperations", .id = "heavy_operations", .description = "The part of Retiring from instructions of several micro-operations.", .models = models::since_alderlake, .bits = "39:32", .mask = 0xff'0000'0000},
+    {.name = "BackendBound", .id = "backend_bound", .description = "Slots lost because the back end could take no more.", .bits = "31:24", .mask = 0xff00'0000},
+    {.name = "FrontendBound", .id = "frontend_bound", .description = "Slots lost because the front end delivered too little.", .bits = "23:16", .mask = 0xff'0000},
+    {.name = "BadSpeculation", .id = "bad_speculation", .description = "Slots spent on work that was thrown away.", .bits = "15:8", .mask = 0xff00},
+    {.name = "Retiring", .id = "retiring", .description = "Slots that did useful work.", .bits = "7:0", .mask = 0xff},
+};
+inline std::optional<double> evaluate_formula1([[maybe_unused]] const std::uint64_t* raw,
+    [[maybe_unused]] double input) {
+  return real((real(bits<7, 0>::extract(raw[0])) * 100.0) / 255.0);
+}
+inline constexpr db::formula_info formula1{.text = "retiring * 100 / 255", .evaluate = evaluate_formula1};
+inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
+    [[maybe_unused]] double input) {
+  return real((real(bits<15, 8>::extract(raw[0])) * 100.0) / 255.0);
+}
+inline constexpr db::formula_info formula2{.text = "bad_speculation * 100 / 255", .evaluate = evaluate_formula2};
+inline std::optional<double> evaluate_formula3([[maybe_unused]] const std::uint64_t* raw,
+    [[maybe_unused]] double input) {
+  return real((real(bits<23, 16>::extract(raw[0])) * 100.0) / 255.0);
+}
+inline constexpr db::formula_info formula3{.text = "frontend_bound * 100 / 255", .evaluate = evaluate_formula3};
+inline std::optional<double> evaluate_formula4([[maybe_unused]] const std::uint64_t* raw,
+    [[maybe_unused]] double input) {
+  return real((real(bits<31, 24>::extract(raw[0])) * 100.0) / 255.0);
+}
+inline constexpr db::formula_info formula4{.text = "backend_bound * 100 / 255", .evaluate = evaluate_formula4};
+inline constexpr db::quantity_info derived[] = {
+    {.name = "retiring_share", .id = "retiring_share", .unit = "%", .definition = &formula1},
+    {.name = "bad_speculation_share", .id = "bad_speculation_share", .unit = "%", .definition = &formula2},
+    {.name = "frontend_bound_share", .id = "frontend_bound_share", .unit = "%", .definition = &formula3},
+    {.name = "backend_bound_share", .id = "backend_bound_share", .unit = "%", .definition = &formula4},
+};
+}  // namespace perf_metrics
+
 inline constexpr db::register_info registers[] = {
-    {.name = "IA32_PERFEVTSEL{n}", .id = "perfevtsel", .name_space = "msrreg::intel", .header = "intel_perfmon", .description = "Chooses what general-purpose counter {n} counts, and when.", .at = {0x186}, .count = 0x8, .access = access_mode::rw, .scope = "thread", .models = models::intel, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot; GEOPM; libpfm4", false, false}, .aliases = rows_of(perfevtsel::aliases), .fields = rows_of(perfevtsel::fields)},
+    {.name = "IA32_PERFEVTSEL{n}", .id = "perfevtsel", .name_space = "msrreg::intel", .header = "intel_perfmon", .description = "Chooses what general-purpose counter {n} counts, and when.", .at = {0x186}, .count = 0x8, .access = access_mode::rw, .scope = "thread", .models = models::since_nehalem | models::atom | models::p6 | models::pentium_m | models::yonah | models::core2 | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot; GEOPM; libpfm4", false, false}, .aliases = rows_of(perfevtsel::aliases), .fields = rows_of(perfevtsel::fields)},
+    {.name = "IA32_PMC{n}", .id = "pmc", .name_space = "msrreg::intel", .header = "intel_perfmon", .description = "General-purpose counter {n}. A write sets 32 bits and extends their sign; A_PMC{n} takes the full width.", .at = {0xc1}, .count = 0x8, .access = access_mode::rw, .scope = "thread", .models = models::since_nehalem | models::atom | models::p6 | models::pentium_m | models::yonah | models::core2 | models::knights_landing, .basis = {"Linux 6.12; GEOPM", false, false}, .aliases = rows_of(pmc::aliases), .fields = rows_of(pmc::fields)},
+    {.name = "IA32_A_PMC{n}", .id = "a_pmc", .name_space = "msrreg::intel", .header = "intel_perfmon", .description = "General-purpose counter {n} again, where a write sets every bit. PERF_CAPABILITIES announces it.", .at = {0x4c1}, .count = 0x8, .access = access_mode::rw, .scope = "thread", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::airmont | models::knights_landing, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; Intel TDX module 1.5", false, false}, .fields = rows_of(a_pmc::fields)},
+    {.name = "IA32_FIXED_CTR{n}", .id = "fixed_ctr", .name_space = "msrreg::intel", .header = "intel_perfmon", .description = "Fixed counter {n}. In order they count instructions, core cycles, reference cycles and, from Ice Lake, issue slots.", .at = {0x309}, .count = 0x4, .access = access_mode::rw, .scope = "thread", .models = models::since_nehalem | models::atom | models::core2 | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc", false, false}, .aliases = rows_of(fixed_ctr::aliases), .fields = rows_of(fixed_ctr::fields)},
+    {.name = "IA32_FIXED_CTR_CTRL", .id = "fixed_ctr_ctrl", .name_space = "msrreg::intel", .header = "intel_perfmon", .description = "When each fixed counter counts. CPUID says how many of them exist.", .at = {0x38d}, .access = access_mode::rw, .scope = "thread", .models = models::since_nehalem | models::atom | models::core2 | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot; GEOPM", false, false}, .aliases = rows_of(fixed_ctr_ctrl::aliases), .fields = rows_of(fixed_ctr_ctrl::fields)},
+    {.name = "IA32_PERF_METRICS", .id = "perf_metrics", .name_space = "msrreg::intel", .header = "intel_perfmon", .description = "How the issue slots that fixed counter 3 counts were used (top-down analysis), in 255ths.", .at = {0x329}, .access = access_mode::rw, .scope = "thread", .models = models::since_icelake, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(perf_metrics::aliases), .fields = rows_of(perf_metrics::fields), .derived = rows_of(perf_metrics::derived)},
 };
 
 }  // namespace msrreg::detail::tables::intel_perfmon

@@ -145,9 +145,9 @@ struct pkg_cst_config_control {
   /// 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<pkg_cst_config_control, bits<3, 0>, access_mode::rw,
       c_state_limit_goldmont> deepest_state_goldmont{"DeepestState"};
-  /// The state that Limit names. On since-sapphirerapids, knights-landing, haswell-ep,
-  /// broadwell-ep, broadwell-de, skylake-sp, icelake-sp, sierraforest, grandridge,
-  /// clearwaterforest. Sources: Linux 6.12; TianoCore EDK II, MdePkg; Intel pepc.
+  /// The state that Limit names. On ifs-wide-chunks, since-sapphirerapids, knights-landing,
+  /// haswell-ep, broadwell-ep, broadwell-de, skylake-sp, icelake-sp, grandridge. Sources: Linux
+  /// 6.12; TianoCore EDK II, MdePkg; Intel pepc.
   static constexpr field<pkg_cst_config_control, bits<2, 0>, access_mode::rw, c_state_limit_server>
       deepest_state_server{"DeepestState"};
   /// The state that Limit names. On sandybridge, sandybridge-ep, ivybridge, ivybridge-ep. Sources:
@@ -205,7 +205,7 @@ struct power_ctl {
       "since-nehalem,since-goldmont,silvermont,airmont,knights-landing";
 
   /// Ignore what latency PCIe devices say they tolerate when choosing a package state. On
-  /// since-sapphirerapids, icelake-sp, sierraforest, clearwaterforest. Single source: Intel pepc.
+  /// ifs-wide-chunks, since-sapphirerapids, icelake-sp. Single source: Intel pepc.
   static constexpr field<power_ctl, bits<35>> ltr_disable{"LtrDisable"};
   /// Do not start waking a core ahead of its timer. Sources: Linux 6.12; Intel pepc; CoreFreq.
   static constexpr field<power_ctl, bits<30>> prewake_disable{"PrewakeDisable"};

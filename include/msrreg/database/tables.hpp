@@ -7,8 +7,10 @@
 #include <msrreg/database/tables/amd_cpuid_override.hpp>
 #include <msrreg/database/tables/amd_cstate.hpp>
 #include <msrreg/database/tables/amd_debug.hpp>
+#include <msrreg/database/tables/amd_fixed_counters.hpp>
 #include <msrreg/database/tables/amd_ibs.hpp>
 #include <msrreg/database/tables/amd_ibs_cpuid.hpp>
+#include <msrreg/database/tables/amd_k6.hpp>
 #include <msrreg/database/tables/amd_perfmon.hpp>
 #include <msrreg/database/tables/amd_pstate.hpp>
 #include <msrreg/database/tables/amd_qos.hpp>
@@ -22,25 +24,44 @@
 #include <msrreg/database/tables/amd_system.hpp>
 #include <msrreg/database/tables/amd_tuning.hpp>
 #include <msrreg/database/tables/amd_uncore.hpp>
+#include <msrreg/database/tables/intel_branch_monitoring.hpp>
 #include <msrreg/database/tables/intel_c_states.hpp>
 #include <msrreg/database/tables/intel_frequency.hpp>
+#include <msrreg/database/tables/intel_front_side_bus.hpp>
 #include <msrreg/database/tables/intel_hwp.hpp>
+#include <msrreg/database/tables/intel_in_field_scan.hpp>
 #include <msrreg/database/tables/intel_lbr.hpp>
 #include <msrreg/database/tables/intel_limit_reasons.hpp>
 #include <msrreg/database/tables/intel_pebs.hpp>
+#include <msrreg/database/tables/intel_pentium4.hpp>
+#include <msrreg/database/tables/intel_pentium4_counters.hpp>
+#include <msrreg/database/tables/intel_pentium4_events.hpp>
 #include <msrreg/database/tables/intel_perfmon.hpp>
 #include <msrreg/database/tables/intel_perfmon_extra.hpp>
 #include <msrreg/database/tables/intel_perfmon_global.hpp>
+#include <msrreg/database/tables/intel_platform.hpp>
+#include <msrreg/database/tables/intel_protected_memory.hpp>
 #include <msrreg/database/tables/intel_pt.hpp>
 #include <msrreg/database/tables/intel_pt_cpuid.hpp>
 #include <msrreg/database/tables/intel_rapl.hpp>
+#include <msrreg/database/tables/intel_smm.hpp>
 #include <msrreg/database/tables/intel_thermal.hpp>
 #include <msrreg/database/tables/intel_turbo.hpp>
 #include <msrreg/database/tables/intel_uncore.hpp>
+#include <msrreg/database/tables/intel_vmx.hpp>
+#include <msrreg/database/tables/intel_vmx_execution.hpp>
+#include <msrreg/database/tables/intel_vmx_transitions.hpp>
 #include <msrreg/database/tables/x86_apic.hpp>
+#include <msrreg/database/tables/x86_cet.hpp>
+#include <msrreg/database/tables/x86_clocks.hpp>
 #include <msrreg/database/tables/x86_cpuid.hpp>
+#include <msrreg/database/tables/x86_fred.hpp>
 #include <msrreg/database/tables/x86_last_branch.hpp>
+#include <msrreg/database/tables/x86_machine_check.hpp>
+#include <msrreg/database/tables/x86_memory_types.hpp>
+#include <msrreg/database/tables/x86_resource_control.hpp>
 #include <msrreg/database/tables/x86_speculation.hpp>
+#include <msrreg/database/tables/x86_system.hpp>
 
 namespace msrreg::detail::tables {
 
@@ -49,8 +70,10 @@ inline constexpr db::rows<db::register_info> features[] = {  // NOLINT(*-c-array
     rows_of(amd_cpuid_override::registers),
     rows_of(amd_cstate::registers),
     rows_of(amd_debug::registers),
+    rows_of(amd_fixed_counters::registers),
     rows_of(amd_ibs::registers),
     rows_of(amd_ibs_cpuid::registers),
+    rows_of(amd_k6::registers),
     rows_of(amd_perfmon::registers),
     rows_of(amd_pstate::registers),
     rows_of(amd_qos::registers),
@@ -64,25 +87,44 @@ inline constexpr db::rows<db::register_info> features[] = {  // NOLINT(*-c-array
     rows_of(amd_system::registers),
     rows_of(amd_tuning::registers),
     rows_of(amd_uncore::registers),
+    rows_of(intel_branch_monitoring::registers),
     rows_of(intel_c_states::registers),
     rows_of(intel_frequency::registers),
+    rows_of(intel_front_side_bus::registers),
     rows_of(intel_hwp::registers),
+    rows_of(intel_in_field_scan::registers),
     rows_of(intel_lbr::registers),
     rows_of(intel_limit_reasons::registers),
     rows_of(intel_pebs::registers),
+    rows_of(intel_pentium4::registers),
+    rows_of(intel_pentium4_counters::registers),
+    rows_of(intel_pentium4_events::registers),
     rows_of(intel_perfmon::registers),
     rows_of(intel_perfmon_extra::registers),
     rows_of(intel_perfmon_global::registers),
+    rows_of(intel_platform::registers),
+    rows_of(intel_protected_memory::registers),
     rows_of(intel_pt::registers),
     rows_of(intel_pt_cpuid::registers),
     rows_of(intel_rapl::registers),
+    rows_of(intel_smm::registers),
     rows_of(intel_thermal::registers),
     rows_of(intel_turbo::registers),
     rows_of(intel_uncore::registers),
+    rows_of(intel_vmx::registers),
+    rows_of(intel_vmx_execution::registers),
+    rows_of(intel_vmx_transitions::registers),
     rows_of(x86_apic::registers),
+    rows_of(x86_cet::registers),
+    rows_of(x86_clocks::registers),
     rows_of(x86_cpuid::registers),
+    rows_of(x86_fred::registers),
     rows_of(x86_last_branch::registers),
+    rows_of(x86_machine_check::registers),
+    rows_of(x86_memory_types::registers),
+    rows_of(x86_resource_control::registers),
     rows_of(x86_speculation::registers),
+    rows_of(x86_system::registers),
 };
 
 }  // namespace msrreg::detail::tables

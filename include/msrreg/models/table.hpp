@@ -85,15 +85,17 @@ inline constexpr model_set amd = k6 | k7 | k8 | k10 | bobcat | bulldozer | jagua
     milan | zen3_client | zen4 | zen5;
 inline constexpr model_set hybrid = lakefield | alderlake | raptorlake | meteorlake | arrowlake |
     lunarlake | pantherlake;
+inline constexpr model_set ifs_wide_chunks = graniterapids | diamondrapids | sierraforest |
+    clearwaterforest;
 inline constexpr model_set since_sapphirerapids = sapphirerapids | emeraldrapids | graniterapids |
     diamondrapids;
 inline constexpr model_set since_tremont = tremont | snowridge | alderlake_n | sierraforest |
     grandridge | clearwaterforest;
 inline constexpr model_set since_zen4 = zen4 | zen5;
 inline constexpr model_set skylake_client = skylake | kabylake | cometlake;
-inline constexpr model_set xeon = since_sapphirerapids | nehalem_ex | westmere_ex | sandybridge_ep |
-    ivybridge_ep | haswell_ep | broadwell_ep | broadwell_de | skylake_sp | icelake_sp | sierraforest
-    | clearwaterforest;
+inline constexpr model_set xeon = ifs_wide_chunks | since_sapphirerapids | nehalem_ex | westmere_ex
+    | sandybridge_ep | ivybridge_ep | haswell_ep | broadwell_ep | broadwell_de | skylake_sp |
+    icelake_sp;
 inline constexpr model_set zen3 = milan | zen3_client;
 inline constexpr model_set zen1_to_zen4 = zen3 | zen1 | zen2 | zen4;
 inline constexpr model_set since_alderlake = since_sapphirerapids | alderlake | raptorlake |
@@ -198,6 +200,7 @@ inline constexpr named_models model_names[] = {
     {"intel", models::intel, ""},
     {"amd", models::amd, ""},
     {"hybrid", models::hybrid, ""},
+    {"ifs-wide-chunks", models::ifs_wide_chunks, ""},
     {"since-sapphirerapids", models::since_sapphirerapids, ""},
     {"since-tremont", models::since_tremont, ""},
     {"since-zen4", models::since_zen4, ""},

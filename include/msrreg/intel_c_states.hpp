@@ -97,15 +97,16 @@ enum class irtl_unit : std::uint8_t {
 /// The deepest package C-state allowed, and whether the hardware may choose a shallower state than
 /// software asks for.
 /// Also MSR_NHM_SNB_PKG_CST_CFG_CTL. One per core. Sources: Linux 6.12; Xen; TianoCore EDK II,
-/// MdePkg; coreboot; Intel pepc.
+/// MdePkg; coreboot; Intel pepc; CoreFreq.
 struct pkg_cst_config_control {
   static constexpr msr_id msr{"MSR_PKG_CST_CONFIG_CONTROL", 0xe2, access_mode::rw};
   static constexpr const char* models = "since-nehalem,atom,knights-landing";
 
-  /// The hardware may take back a demotion of the package's state. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// The hardware may take back a demotion of the package's state. Sources: TianoCore EDK II,
+  /// MdePkg; CoreFreq.
   static constexpr field<pkg_cst_config_control, bits<30>> pkg_undemotion{"PkgUndemotion"};
-  /// The hardware may choose a shallower package state. Single source: TianoCore EDK II, MdePkg.
+  /// The hardware may choose a shallower package state. Sources: TianoCore EDK II, MdePkg;
+  /// CoreFreq.
   static constexpr field<pkg_cst_config_control, bits<29>> pkg_demotion{"PkgDemotion"};
   /// A core that was demoted to C1 may go deeper after all. Sources: Linux 6.12; Xen; TianoCore EDK
   /// II, MdePkg.
@@ -134,7 +135,7 @@ struct pkg_cst_config_control {
   static constexpr field<pkg_cst_config_control, bits<10>>
       io_mwait_redirection{"IoMwaitRedirection"};
   /// Code of the deepest package state; its meaning depends on the model. Sources: Linux 6.12;
-  /// TianoCore EDK II, MdePkg.
+  /// TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<pkg_cst_config_control, bits<3, 0>> limit{"Limit"};
   /// The state that Limit names. On hybrid, skylake-client, haswell, broadwell, cannonlake,
   /// icelake, tigerlake, rocketlake, alderlake-n. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
@@ -224,6 +225,11 @@ struct power_ctl {
   static constexpr field<power_ctl, bits<19>> energy_efficiency_disable{"EnergyEfficiencyDisable"};
   /// The platform may override the balance of power and performance. Single source: CoreFreq.
   static constexpr field<power_ctl, bits<18>> platform_override{"PlatformOverride"};
+  /// Ramp the voltage at the fast rate when a snoop or interrupt wakes the package. Single source:
+  /// CoreFreq.
+  static constexpr field<power_ctl, bits<3>> fast_break_snoop{"FastBreakSnoop"};
+  /// Memory may enter self-refresh in package C2. Single source: CoreFreq.
+  static constexpr field<power_ctl, bits<2>> self_refresh_in_pc2{"SelfRefreshInPC2"};
   /// Drop to the lowest P-state when all cores are in C1. Sources: Linux 6.12; TianoCore EDK II,
   /// MdePkg; coreboot; Intel pepc.
   static constexpr field<power_ctl, bits<1>> c1e_enable{"C1EEnable"};
@@ -232,8 +238,8 @@ struct power_ctl {
 
   static constexpr auto unpack_fields(auto use) { return use(ltr_disable, prewake_disable,
       vr_thermal_alert_disable, prochot_lock, prochot_response, prochot_output_disable,
-      race_to_halt_disable, energy_efficiency_disable, platform_override, c1e_enable,
-      bidirectional_prochot); }
+      race_to_halt_disable, energy_efficiency_disable, platform_override, fast_break_snoop,
+      self_refresh_in_pc2, c1e_enable, bidirectional_prochot); }
 };
 
 /// How long an interrupt may wait for the package to leave C3.

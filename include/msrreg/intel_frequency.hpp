@@ -84,24 +84,24 @@ struct fsb_freq {
 };
 
 /// The base and lowest ratios, and which limits software may change.
-/// One per package. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg; coreboot; GEOPM.
+/// One per package. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg; coreboot; GEOPM; CoreFreq.
 struct platform_info {
   static constexpr msr_id msr{"MSR_PLATFORM_INFO", 0xce, access_mode::ro};
   static constexpr const char* models = "since-nehalem,atom,knights-landing";
 
-  /// Lowest ratio that the cores can run at; 0 before Ivy Bridge. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// Lowest ratio that the cores can run at; 0 before Ivy Bridge. Sources: TianoCore EDK II,
+  /// MdePkg; CoreFreq.
   static constexpr field<platform_info, bits<55, 48>, access_mode::ro>
       min_operating_ratio{"MinOperatingRatio"};
   /// Highest ratio at the lowest voltage, and so the lowest that is worth using. Sources: TianoCore
   /// EDK II, MdePkg; coreboot; GEOPM.
   static constexpr field<platform_info, bits<47, 40>, access_mode::ro>
       max_efficiency_ratio{"MaxEfficiencyRatio"};
-  /// How many TDP levels there are besides the nominal one. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// How many TDP levels there are besides the nominal one. Sources: TianoCore EDK II, MdePkg;
+  /// CoreFreq.
   static constexpr field<platform_info, bits<34, 33>, access_mode::ro>
       config_tdp_levels{"ConfigTDPLevels"};
-  /// Ratios below MaxEfficiencyRatio may be used. Single source: TianoCore EDK II, MdePkg.
+  /// Ratios below MaxEfficiencyRatio may be used. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<platform_info, bits<32>, access_mode::ro> low_power_mode{"LowPowerMode"};
   /// MISC_FEATURES_ENABLES can make CPUID fault in user mode. Single source: Linux 6.12; Xen.
   static constexpr field<platform_info, bits<31>, access_mode::ro> cpuid_faulting{"CpuidFaulting"};
@@ -114,7 +114,7 @@ struct platform_info {
   /// TURBO_RATIO_LIMIT can be written. Sources: TianoCore EDK II, MdePkg; coreboot; GEOPM.
   static constexpr field<platform_info, bits<28>, access_mode::ro>
       programmable_ratio_limit{"ProgrammableRatioLimit"};
-  /// The inventory number in PPIN exists. Single source: TianoCore EDK II, MdePkg.
+  /// The inventory number in PPIN exists. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<platform_info, bits<23>, access_mode::ro> ppin_cap{"PPIN_CAP"};
   /// Ratio of the base frequency, which is the one on the label. Sources: TianoCore EDK II, MdePkg;
   /// coreboot; GEOPM.
@@ -178,25 +178,44 @@ struct flex_ratio {
       ratio); }
 };
 
+/// Whether the CPU is open to overclocking, and has been overclocked.
+/// One per package. Single source: CoreFreq.
+struct overclocking_status {
+  static constexpr msr_id msr{"IA32_OVERCLOCKING_STATUS", 0x195, access_mode::ro};
+  static constexpr const char* models = "since-alderlake";
+
+  /// Firmware has left overclocking unlocked.
+  static constexpr field<overclocking_status, bits<2>, access_mode::ro> unlocked{"Unlocked"};
+  /// Software cannot lower the voltage below what firmware set.
+  static constexpr field<overclocking_status, bits<1>, access_mode::ro>
+      undervolt_protection{"UndervoltProtection"};
+  /// Overclocking has been used since reset.
+  static constexpr field<overclocking_status, bits<0>, access_mode::ro> utilized{"Utilized"};
+
+  static constexpr auto unpack_fields(auto use) { return use(unlocked, undervolt_protection,
+      utilized); }
+};
+
 /// The P-state that the core is in now.
 /// Also MSR_IA32_PERF_STATUS. Needs CPUID 0x1.0.ecx[7] = 1. Sources: Linux 6.12; TianoCore EDK II,
-/// MdePkg; ia32-doc; coreboot; GEOPM.
+/// MdePkg; ia32-doc; coreboot; GEOPM; CoreFreq.
 struct perf_status {
   static constexpr msr_id msr{"IA32_PERF_STATUS", 0x198, access_mode::ro};
   static constexpr const char* models =
       "since-nehalem,atom,pentium-m,yonah,pentium4,core2,knights-landing";
 
   /// In 8192ths of a volt. Intel documents it for Sandy Bridge; later CPUs fill it in alike. On
-  /// since-sandybridge, since-goldmont, knights-landing. Single source: TianoCore EDK II, MdePkg.
+  /// since-sandybridge, since-goldmont, knights-landing. Sources: TianoCore EDK II, MdePkg;
+  /// CoreFreq.
   static constexpr field<perf_status, bits<47, 32>, access_mode::ro> core_voltage{"CoreVoltage"};
-  /// Add one half to MaxBusRatio. On core2. Single source: TianoCore EDK II, MdePkg.
+  /// Add one half to MaxBusRatio. On core2. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<perf_status, bits<46>, access_mode::ro>
       non_integer_bus_ratio{"NonIntegerBusRatio"};
   /// Highest ratio that the CPU is configured for. On core2, bonnell. Sources: TianoCore EDK II,
   /// MdePkg; coreboot.
   static constexpr field<perf_status, bits<44, 40>, access_mode::ro> max_bus_ratio{"MaxBusRatio"};
-  /// An Extreme Edition is running above its rated ratio. On core2. Single source: TianoCore EDK
-  /// II, MdePkg.
+  /// An Extreme Edition is running above its rated ratio. On core2. Sources: TianoCore EDK II,
+  /// MdePkg; CoreFreq.
   static constexpr field<perf_status, bits<31>, access_mode::ro> xe_operation{"XEOperation"};
   /// The P-state, in the model's own encoding. Sources: TianoCore EDK II, MdePkg; ia32-doc;
   /// coreboot.
@@ -231,13 +250,13 @@ struct perf_status {
 
 /// The P-state that software asks for. It has no effect once HWP is on.
 /// Also MSR_IA32_PERF_CTL. One per thread. Needs CPUID 0x1.0.ecx[7] = 1. Sources: Linux 6.12;
-/// TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
+/// TianoCore EDK II, MdePkg; ia32-doc; GEOPM; CoreFreq.
 struct perf_ctl {
   static constexpr msr_id msr{"IA32_PERF_CTL", 0x199, access_mode::rw};
   static constexpr const char* models =
       "since-nehalem,atom,pentium-m,yonah,pentium4,core2,knights-landing";
 
-  /// Stay out of turbo. Single source: TianoCore EDK II, MdePkg; ia32-doc.
+  /// Stay out of turbo. Sources: Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; CoreFreq.
   static constexpr field<perf_ctl, bits<32>> turbo_disengage{"TurboDisengage"};
   /// The P-state, in the model's own encoding. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
   /// ia32-doc.
@@ -356,12 +375,14 @@ struct uncore_ratio_limit {
 };
 
 /// How fast the ring or mesh runs now.
-/// One per die. Sources: Linux 6.12; GEOPM.
+/// One per die. Sources: Linux 6.12; GEOPM; CoreFreq.
 struct uncore_perf_status {
   static constexpr msr_id msr{"MSR_UNCORE_PERF_STATUS", 0x621, access_mode::ro};
   static constexpr const char* models = "since-haswell,since-tremont,knights-landing";
 
-  /// Multiple of 100 MHz.
+  /// Code of the uncore's voltage; 0 on CPUs that do not report it. Single source: CoreFreq.
+  static constexpr field<uncore_perf_status, bits<31, 16>, access_mode::ro> vid{"VID"};
+  /// Multiple of 100 MHz. Sources: Linux 6.12; GEOPM.
   static constexpr field<uncore_perf_status, bits<6, 0>, access_mode::ro> ratio{"Ratio"};
 
   /// In MHz.
@@ -369,7 +390,7 @@ struct uncore_perf_status {
     return detail::real(self[ratio]) * 100.0;
   }
 
-  static constexpr auto unpack_fields(auto use) { return use(ratio); }
+  static constexpr auto unpack_fields(auto use) { return use(vid, ratio); }
 };
 
 /// The base ratio at the CPU's nominal TDP.

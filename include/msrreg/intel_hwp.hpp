@@ -172,27 +172,28 @@ struct hwp_interrupt {
 
 /// The range of levels, the target and the energy bias that software asks for on this thread.
 /// Also MSR_HWP_REQUEST. One per thread. Needs CPUID 0x6.0.eax[7] = 1. Sources: Linux 6.12; Xen;
-/// TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
+/// TianoCore EDK II, MdePkg; ia32-doc; GEOPM; CoreFreq.
 struct hwp_request {
   static constexpr msr_id msr{"IA32_HWP_REQUEST", 0x774, access_mode::rw};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
   /// Use this MinPerf in spite of PackageControl. Needs CPUID 0x6.0.eax[17] = 1. Sources: Xen;
-  /// GEOPM.
+  /// GEOPM; CoreFreq.
   static constexpr field<hwp_request, bits<63>> min_perf_valid{"MinPerfValid"};
   /// Use this MaxPerf in spite of PackageControl. Needs CPUID 0x6.0.eax[17] = 1. Sources: Xen;
-  /// GEOPM.
+  /// GEOPM; CoreFreq.
   static constexpr field<hwp_request, bits<62>> max_perf_valid{"MaxPerfValid"};
   /// Use this DesiredPerf in spite of PackageControl. Needs CPUID 0x6.0.eax[17] = 1. Sources: Xen;
-  /// GEOPM.
+  /// GEOPM; CoreFreq.
   static constexpr field<hwp_request, bits<61>> desired_perf_valid{"DesiredPerfValid"};
   /// Use this EnergyPerfPref in spite of PackageControl. Needs CPUID 0x6.0.eax[17] = 1. Sources:
-  /// Xen; GEOPM.
+  /// Xen; GEOPM; CoreFreq.
   static constexpr field<hwp_request, bits<60>> energy_perf_pref_valid{"EnergyPerfPrefValid"};
-  /// Use this ActivityWindow in spite of PackageControl. Needs CPUID 0x6.0.eax[17] = 1. Single
-  /// source: Xen.
+  /// Use this ActivityWindow in spite of PackageControl. Needs CPUID 0x6.0.eax[17] = 1. Sources:
+  /// Xen; CoreFreq.
   static constexpr field<hwp_request, bits<59>> activity_window_valid{"ActivityWindowValid"};
-  /// Take the request from HWP_REQUEST_PKG instead. Needs CPUID 0x6.0.eax[11] = 1.
+  /// Take the request from HWP_REQUEST_PKG instead. Needs CPUID 0x6.0.eax[11] = 1. Sources: Linux
+  /// 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
   static constexpr field<hwp_request, bits<42>> package_control{"PackageControl"};
   /// How far back the hardware looks at load: the low seven bits times ten to the power of the top
   /// three, in microseconds. 0 leaves it the choice. Needs CPUID 0x6.0.eax[9] = 1.

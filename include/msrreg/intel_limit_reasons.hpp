@@ -9,94 +9,106 @@
 namespace msrreg::intel {
 
 /// Why the cores run slower than was asked for, now and since software last looked.
-/// Also MSR_PERF_LIMIT_REASONS. One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
+/// Also MSR_PERF_LIMIT_REASONS. One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
+/// CoreFreq.
 struct core_perf_limit_reasons {
   static constexpr msr_id msr{"MSR_CORE_PERF_LIMIT_REASONS", 0x64f, access_mode::rw};
   static constexpr const char* models =
       "hybrid,skylake-client,cannonlake,icelake,tigerlake,rocketlake";
 
-  /// Damping of frequent turbo changes has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// Thermal Velocity Boost's temperature limit has held it down since this bit was cleared. Single
+  /// source: CoreFreq.
+  static constexpr field<core_perf_limit_reasons, bits<30>, access_mode::w0c>
+      velocity_boost_log{"VelocityBoostLog"};
+  /// Damping of frequent turbo changes has held it down since this bit was cleared. Sources:
+  /// TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<29>, access_mode::w0c>
       turbo_attenuation_log{"TurboAttenuationLog"};
-  /// The turbo limit for this many active cores has held it down since this bit was cleared. Single
-  /// source: TianoCore EDK II, MdePkg.
+  /// The turbo limit for this many active cores has held it down since this bit was cleared.
+  /// Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<28>, access_mode::w0c>
       max_turbo_log{"MaxTurboLog"};
-  /// The burst power limit has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// The burst power limit has held it down since this bit was cleared. Sources: TianoCore EDK II,
+  /// MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<27>, access_mode::w0c> pl2_log{"PL2Log"};
-  /// The sustained power limit has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// The sustained power limit has held it down since this bit was cleared. Sources: TianoCore EDK
+  /// II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<26>, access_mode::w0c> pl1_log{"PL1Log"};
-  /// Peak current or another electrical limit has held it down since this bit was cleared. Single
-  /// source: TianoCore EDK II, MdePkg.
+  /// Peak current or another electrical limit has held it down since this bit was cleared. Sources:
+  /// TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<24>, access_mode::w0c> other_log{"OtherLog"};
-  /// The regulator's limit on sustained current has held it down since this bit was cleared. Single
-  /// source: TianoCore EDK II, MdePkg.
+  /// The regulator's limit on sustained current has held it down since this bit was cleared.
+  /// Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<23>, access_mode::w0c>
       vr_design_current_log{"VrDesignCurrentLog"};
-  /// A hot voltage regulator has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// A hot voltage regulator has held it down since this bit was cleared. Sources: TianoCore EDK
+  /// II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<22>, access_mode::w0c>
       vr_thermal_alert_log{"VrThermalAlertLog"};
-  /// The limit on average temperature has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// The limit on average temperature has held it down since this bit was cleared. Sources:
+  /// TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<21>, access_mode::w0c>
       average_thermal_log{"AverageThermalLog"};
-  /// The limit on time spent active has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// The limit on time spent active has held it down since this bit was cleared. Sources: TianoCore
+  /// EDK II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<20>, access_mode::w0c>
       residency_regulation_log{"ResidencyRegulationLog"};
-  /// The die's temperature has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// The die's temperature has held it down since this bit was cleared. Sources: TianoCore EDK II,
+  /// MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<17>, access_mode::w0c>
       thermal_log{"ThermalLog"};
-  /// PROCHOT# from the platform has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// PROCHOT# from the platform has held it down since this bit was cleared. Sources: TianoCore EDK
+  /// II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<16>, access_mode::w0c>
       prochot_log{"ProchotLog"};
-  /// Damping of frequent turbo changes holds the frequency down now. Single source: TianoCore EDK
-  /// II, MdePkg.
+  /// Thermal Velocity Boost's temperature limit holds the frequency down now. Single source:
+  /// CoreFreq.
+  static constexpr field<core_perf_limit_reasons, bits<14>, access_mode::ro>
+      velocity_boost{"VelocityBoost"};
+  /// Damping of frequent turbo changes holds the frequency down now. Sources: TianoCore EDK II,
+  /// MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<13>, access_mode::ro>
       turbo_attenuation{"TurboAttenuation"};
-  /// The turbo limit for this many active cores holds the frequency down now. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// The turbo limit for this many active cores holds the frequency down now. Sources: TianoCore
+  /// EDK II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<12>, access_mode::ro> max_turbo{"MaxTurbo"};
-  /// The burst power limit holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// The burst power limit holds the frequency down now. Sources: TianoCore EDK II, MdePkg;
+  /// CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<11>, access_mode::ro> pl2{"PL2"};
-  /// The sustained power limit holds the frequency down now. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// The sustained power limit holds the frequency down now. Sources: TianoCore EDK II, MdePkg;
+  /// CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<10>, access_mode::ro> pl1{"PL1"};
-  /// Peak current or another electrical limit holds the frequency down now. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// Peak current or another electrical limit holds the frequency down now. Sources: TianoCore EDK
+  /// II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<8>, access_mode::ro> other{"Other"};
-  /// The regulator's limit on sustained current holds the frequency down now. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// The regulator's limit on sustained current holds the frequency down now. Sources: TianoCore
+  /// EDK II, MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<7>, access_mode::ro>
       vr_design_current{"VrDesignCurrent"};
-  /// A hot voltage regulator holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// A hot voltage regulator holds the frequency down now. Sources: TianoCore EDK II, MdePkg;
+  /// CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<6>, access_mode::ro>
       vr_thermal_alert{"VrThermalAlert"};
-  /// The limit on average temperature holds the frequency down now. Single source: TianoCore EDK
-  /// II, MdePkg.
+  /// The limit on average temperature holds the frequency down now. Sources: TianoCore EDK II,
+  /// MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<5>, access_mode::ro>
       average_thermal{"AverageThermal"};
-  /// The limit on time spent active holds the frequency down now. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// The limit on time spent active holds the frequency down now. Sources: TianoCore EDK II,
+  /// MdePkg; CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<4>, access_mode::ro>
       residency_regulation{"ResidencyRegulation"};
-  /// The die's temperature holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// The die's temperature holds the frequency down now. Sources: TianoCore EDK II, MdePkg;
+  /// CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<1>, access_mode::ro> thermal{"Thermal"};
-  /// PROCHOT# from the platform holds the frequency down now. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// PROCHOT# from the platform holds the frequency down now. Sources: TianoCore EDK II, MdePkg;
+  /// CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<0>, access_mode::ro> prochot{"Prochot"};
 
-  static constexpr auto unpack_fields(auto use) { return use(turbo_attenuation_log, max_turbo_log,
-      pl2_log, pl1_log, other_log, vr_design_current_log, vr_thermal_alert_log, average_thermal_log,
-      residency_regulation_log, thermal_log, prochot_log, turbo_attenuation, max_turbo, pl2, pl1,
-      other, vr_design_current, vr_thermal_alert, average_thermal, residency_regulation, thermal,
-      prochot); }
+  static constexpr auto unpack_fields(auto use) { return use(velocity_boost_log,
+      turbo_attenuation_log, max_turbo_log, pl2_log, pl1_log, other_log, vr_design_current_log,
+      vr_thermal_alert_log, average_thermal_log, residency_regulation_log, thermal_log, prochot_log,
+      velocity_boost, turbo_attenuation, max_turbo, pl2, pl1, other, vr_design_current,
+      vr_thermal_alert, average_thermal, residency_regulation, thermal, prochot); }
 };
 
 /// Why Goldmont's cores run slower than was asked for, now and since software last looked.
@@ -194,85 +206,68 @@ struct core_perf_limit_reasons_haswell {
   static constexpr msr_id msr{"MSR_CORE_PERF_LIMIT_REASONS", 0x690, access_mode::rw};
   static constexpr const char* models = "haswell,broadwell";
 
-  /// Damping of frequent turbo changes has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// Damping of frequent turbo changes has held it down since this bit was cleared.
   static constexpr field<core_perf_limit_reasons_haswell, bits<29>, access_mode::w0c>
       turbo_attenuation_log{"TurboAttenuationLog"};
-  /// The turbo limit for this many active cores has held it down since this bit was cleared. Single
-  /// source: TianoCore EDK II, MdePkg.
+  /// The turbo limit for this many active cores has held it down since this bit was cleared.
   static constexpr field<core_perf_limit_reasons_haswell, bits<28>, access_mode::w0c>
       max_turbo_log{"MaxTurboLog"};
-  /// The burst power limit has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// The burst power limit has held it down since this bit was cleared.
   static constexpr field<core_perf_limit_reasons_haswell, bits<27>, access_mode::w0c>
       pl2_log{"PL2Log"};
-  /// The sustained power limit has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// The sustained power limit has held it down since this bit was cleared.
   static constexpr field<core_perf_limit_reasons_haswell, bits<26>, access_mode::w0c>
       pl1_log{"PL1Log"};
-  /// The cores' own power limit has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// The cores' own power limit has held it down since this bit was cleared.
   static constexpr field<core_perf_limit_reasons_haswell, bits<25>, access_mode::w0c>
       core_power_log{"CorePowerLog"};
-  /// The limit on peak current has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// The limit on peak current has held it down since this bit was cleared.
   static constexpr field<core_perf_limit_reasons_haswell, bits<24>, access_mode::w0c>
       electrical_design_point_log{"ElectricalDesignPointLog"};
-  /// A hot voltage regulator has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// A hot voltage regulator has held it down since this bit was cleared.
   static constexpr field<core_perf_limit_reasons_haswell, bits<22>, access_mode::w0c>
       vr_thermal_alert_log{"VrThermalAlertLog"};
-  /// Low utilisation has held it down since this bit was cleared. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// Low utilisation has held it down since this bit was cleared.
   static constexpr field<core_perf_limit_reasons_haswell, bits<21>, access_mode::w0c>
       low_utilization_log{"LowUtilizationLog"};
-  /// The graphics driver has held it down since this bit was cleared. Single source: TianoCore EDK
-  /// II, MdePkg.
+  /// The graphics driver has held it down since this bit was cleared.
   static constexpr field<core_perf_limit_reasons_haswell, bits<20>, access_mode::w0c>
       graphics_driver_log{"GraphicsDriverLog"};
-  /// The die's temperature has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// The die's temperature has held it down since this bit was cleared.
   static constexpr field<core_perf_limit_reasons_haswell, bits<17>, access_mode::w0c>
       thermal_log{"ThermalLog"};
-  /// PROCHOT# from the platform has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// PROCHOT# from the platform has held it down since this bit was cleared.
   static constexpr field<core_perf_limit_reasons_haswell, bits<16>, access_mode::w0c>
       prochot_log{"ProchotLog"};
-  /// Damping of frequent turbo changes holds the frequency down now. Single source: TianoCore EDK
-  /// II, MdePkg.
+  /// Damping of frequent turbo changes holds the frequency down now.
   static constexpr field<core_perf_limit_reasons_haswell, bits<13>, access_mode::ro>
       turbo_attenuation{"TurboAttenuation"};
-  /// The turbo limit for this many active cores holds the frequency down now. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// The turbo limit for this many active cores holds the frequency down now.
   static constexpr field<core_perf_limit_reasons_haswell, bits<12>, access_mode::ro>
       max_turbo{"MaxTurbo"};
-  /// The burst power limit holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// The burst power limit holds the frequency down now.
   static constexpr field<core_perf_limit_reasons_haswell, bits<11>, access_mode::ro> pl2{"PL2"};
-  /// The sustained power limit holds the frequency down now. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// The sustained power limit holds the frequency down now.
   static constexpr field<core_perf_limit_reasons_haswell, bits<10>, access_mode::ro> pl1{"PL1"};
-  /// The cores' own power limit holds the frequency down now. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// The cores' own power limit holds the frequency down now.
   static constexpr field<core_perf_limit_reasons_haswell, bits<9>, access_mode::ro>
       core_power{"CorePower"};
-  /// The limit on peak current holds the frequency down now. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// The limit on peak current holds the frequency down now.
   static constexpr field<core_perf_limit_reasons_haswell, bits<8>, access_mode::ro>
       electrical_design_point{"ElectricalDesignPoint"};
-  /// A hot voltage regulator holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// A hot voltage regulator holds the frequency down now.
   static constexpr field<core_perf_limit_reasons_haswell, bits<6>, access_mode::ro>
       vr_thermal_alert{"VrThermalAlert"};
-  /// Low utilisation holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// Low utilisation holds the frequency down now.
   static constexpr field<core_perf_limit_reasons_haswell, bits<5>, access_mode::ro>
       low_utilization{"LowUtilization"};
-  /// The graphics driver holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// The graphics driver holds the frequency down now.
   static constexpr field<core_perf_limit_reasons_haswell, bits<4>, access_mode::ro>
       graphics_driver{"GraphicsDriver"};
-  /// The die's temperature holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// The die's temperature holds the frequency down now.
   static constexpr field<core_perf_limit_reasons_haswell, bits<1>, access_mode::ro>
       thermal{"Thermal"};
-  /// PROCHOT# from the platform holds the frequency down now. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// PROCHOT# from the platform holds the frequency down now.
   static constexpr field<core_perf_limit_reasons_haswell, bits<0>, access_mode::ro>
       prochot{"Prochot"};
 
@@ -403,7 +398,8 @@ struct core_perf_limit_reasons_knl {
 };
 
 /// Why the integrated graphics runs slower than was asked for, now and since software last looked.
-/// Also MSR_GFX_PERF_LIMIT_REASONS. One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
+/// Also MSR_GFX_PERF_LIMIT_REASONS. One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
+/// CoreFreq.
 struct graphics_perf_limit_reasons {
   static constexpr msr_id msr{"MSR_GRAPHICS_PERF_LIMIT_REASONS", 0x6b0, access_mode::rw};
   static constexpr const char* models =
@@ -414,35 +410,31 @@ struct graphics_perf_limit_reasons {
   static constexpr field<graphics_perf_limit_reasons, bits<29>, access_mode::w0c>
       turbo_attenuation_log{"TurboAttenuationLog"};
   /// The graphics has run below its efficient frequency since this bit was cleared. On hybrid,
-  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake. Sources: TianoCore EDK II, MdePkg;
+  /// CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<28>, access_mode::w0c>
       inefficient_log{"InefficientLog"};
   /// The turbo limit has held it down since this bit was cleared. On haswell, broadwell. Single
   /// source: TianoCore EDK II, MdePkg.
   static constexpr field<graphics_perf_limit_reasons, bits<28>, access_mode::w0c, bool, 1>
       max_turbo_log{"MaxTurboLog"};
-  /// The burst power limit has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// The burst power limit has held it down since this bit was cleared.
   static constexpr field<graphics_perf_limit_reasons, bits<27>, access_mode::w0c> pl2_log{"PL2Log"};
-  /// The sustained power limit has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// The sustained power limit has held it down since this bit was cleared.
   static constexpr field<graphics_perf_limit_reasons, bits<26>, access_mode::w0c> pl1_log{"PL1Log"};
   /// The graphics' own power limit has held it down since this bit was cleared. On haswell,
-  /// broadwell. Single source: TianoCore EDK II, MdePkg.
+  /// broadwell. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<graphics_perf_limit_reasons, bits<25>, access_mode::w0c>
       graphics_power_log{"GraphicsPowerLog"};
-  /// Peak current or another electrical limit has held it down since this bit was cleared. Single
-  /// source: TianoCore EDK II, MdePkg.
+  /// Peak current or another electrical limit has held it down since this bit was cleared.
   static constexpr field<graphics_perf_limit_reasons, bits<24>, access_mode::w0c>
       other_log{"OtherLog"};
   /// The regulator's limit on sustained current has held it down since this bit was cleared. On
-  /// hybrid, skylake-client, cannonlake, icelake, tigerlake, rocketlake. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// hybrid, skylake-client, cannonlake, icelake, tigerlake, rocketlake. Sources: TianoCore EDK II,
+  /// MdePkg; CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<23>, access_mode::w0c>
       vr_design_current_log{"VrDesignCurrentLog"};
-  /// A hot voltage regulator has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// A hot voltage regulator has held it down since this bit was cleared.
   static constexpr field<graphics_perf_limit_reasons, bits<22>, access_mode::w0c>
       vr_thermal_alert_log{"VrThermalAlertLog"};
   /// Low utilisation has held it down since this bit was cleared. On haswell, broadwell. Single
@@ -450,44 +442,40 @@ struct graphics_perf_limit_reasons {
   static constexpr field<graphics_perf_limit_reasons, bits<21>, access_mode::w0c>
       low_utilization_log{"LowUtilizationLog"};
   /// The limit on average temperature has held it down since this bit was cleared. On hybrid,
-  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake. Sources: TianoCore EDK II, MdePkg;
+  /// CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<21>, access_mode::w0c, bool, 1>
       average_thermal_log{"AverageThermalLog"};
-  /// The graphics driver has held it down since this bit was cleared. On haswell, broadwell. Single
-  /// source: TianoCore EDK II, MdePkg.
+  /// The graphics driver has held it down since this bit was cleared. On haswell, broadwell.
+  /// Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<graphics_perf_limit_reasons, bits<20>, access_mode::w0c>
       graphics_driver_log{"GraphicsDriverLog"};
-  /// The die's temperature has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// The die's temperature has held it down since this bit was cleared.
   static constexpr field<graphics_perf_limit_reasons, bits<17>, access_mode::w0c>
       thermal_log{"ThermalLog"};
-  /// PROCHOT# from the platform has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// PROCHOT# from the platform has held it down since this bit was cleared.
   static constexpr field<graphics_perf_limit_reasons, bits<16>, access_mode::w0c>
       prochot_log{"ProchotLog"};
   /// The graphics runs below its efficient frequency now. On hybrid, skylake-client, cannonlake,
-  /// icelake, tigerlake, rocketlake. Single source: TianoCore EDK II, MdePkg.
+  /// icelake, tigerlake, rocketlake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<12>, access_mode::ro>
       inefficient{"Inefficient"};
-  /// The burst power limit holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// The burst power limit holds the frequency down now.
   static constexpr field<graphics_perf_limit_reasons, bits<11>, access_mode::ro> pl2{"PL2"};
-  /// The sustained power limit holds the frequency down now. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// The sustained power limit holds the frequency down now.
   static constexpr field<graphics_perf_limit_reasons, bits<10>, access_mode::ro> pl1{"PL1"};
-  /// The graphics' own power limit holds the frequency down now. On haswell, broadwell. Single
-  /// source: TianoCore EDK II, MdePkg.
+  /// The graphics' own power limit holds the frequency down now. On haswell, broadwell. Sources:
+  /// Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<graphics_perf_limit_reasons, bits<9>, access_mode::ro>
       graphics_power{"GraphicsPower"};
-  /// Peak current or another electrical limit holds the frequency down now. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// Peak current or another electrical limit holds the frequency down now.
   static constexpr field<graphics_perf_limit_reasons, bits<8>, access_mode::ro> other{"Other"};
   /// The regulator's limit on sustained current holds the frequency down now. On hybrid,
-  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake. Sources: TianoCore EDK II, MdePkg;
+  /// CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<7>, access_mode::ro>
       vr_design_current{"VrDesignCurrent"};
-  /// A hot voltage regulator holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// A hot voltage regulator holds the frequency down now.
   static constexpr field<graphics_perf_limit_reasons, bits<6>, access_mode::ro>
       vr_thermal_alert{"VrThermalAlert"};
   /// Low utilisation holds the frequency down now. On haswell, broadwell. Single source: TianoCore
@@ -495,17 +483,16 @@ struct graphics_perf_limit_reasons {
   static constexpr field<graphics_perf_limit_reasons, bits<5>, access_mode::ro>
       low_utilization{"LowUtilization"};
   /// The limit on average temperature holds the frequency down now. On hybrid, skylake-client,
-  /// cannonlake, icelake, tigerlake, rocketlake. Single source: TianoCore EDK II, MdePkg.
+  /// cannonlake, icelake, tigerlake, rocketlake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<5>, access_mode::ro, bool, 1>
       average_thermal{"AverageThermal"};
-  /// The graphics driver holds the frequency down now. On haswell, broadwell. Single source:
+  /// The graphics driver holds the frequency down now. On haswell, broadwell. Sources: Linux 6.12;
   /// TianoCore EDK II, MdePkg.
   static constexpr field<graphics_perf_limit_reasons, bits<4>, access_mode::ro>
       graphics_driver{"GraphicsDriver"};
-  /// The die's temperature holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// The die's temperature holds the frequency down now.
   static constexpr field<graphics_perf_limit_reasons, bits<1>, access_mode::ro> thermal{"Thermal"};
-  /// PROCHOT# from the platform holds the frequency down now. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// PROCHOT# from the platform holds the frequency down now.
   static constexpr field<graphics_perf_limit_reasons, bits<0>, access_mode::ro> prochot{"Prochot"};
 
   /// Bits that several fields read, for different CPUs or in different ways.
@@ -519,7 +506,7 @@ struct graphics_perf_limit_reasons {
 
 /// Why the ring and last-level cache run slower than was asked for, now and since software last
 /// looked.
-/// One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
+/// One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg; CoreFreq.
 struct ring_perf_limit_reasons {
   static constexpr msr_id msr{"MSR_RING_PERF_LIMIT_REASONS", 0x6b1, access_mode::rw};
   static constexpr const char* models = "since-haswell";
@@ -532,29 +519,25 @@ struct ring_perf_limit_reasons {
   /// source: TianoCore EDK II, MdePkg.
   static constexpr field<ring_perf_limit_reasons, bits<28>, access_mode::w0c>
       max_turbo_log{"MaxTurboLog"};
-  /// The burst power limit has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// The burst power limit has held it down since this bit was cleared.
   static constexpr field<ring_perf_limit_reasons, bits<27>, access_mode::w0c> pl2_log{"PL2Log"};
-  /// The sustained power limit has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// The sustained power limit has held it down since this bit was cleared.
   static constexpr field<ring_perf_limit_reasons, bits<26>, access_mode::w0c> pl1_log{"PL1Log"};
   /// The cores' own power limit has held it down since this bit was cleared. On haswell, broadwell.
   /// Single source: TianoCore EDK II, MdePkg.
   static constexpr field<ring_perf_limit_reasons, bits<25>, access_mode::w0c>
       core_power_log{"CorePowerLog"};
-  /// Peak current or another electrical limit has held it down since this bit was cleared. Single
-  /// source: TianoCore EDK II, MdePkg.
+  /// Peak current or another electrical limit has held it down since this bit was cleared.
   static constexpr field<ring_perf_limit_reasons, bits<24>, access_mode::w0c> other_log{"OtherLog"};
   /// The regulator's limit on sustained current has held it down since this bit was cleared. On
-  /// since-skylake. Single source: TianoCore EDK II, MdePkg.
+  /// since-skylake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<ring_perf_limit_reasons, bits<23>, access_mode::w0c>
       vr_design_current_log{"VrDesignCurrentLog"};
-  /// A hot voltage regulator has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// A hot voltage regulator has held it down since this bit was cleared.
   static constexpr field<ring_perf_limit_reasons, bits<22>, access_mode::w0c>
       vr_thermal_alert_log{"VrThermalAlertLog"};
   /// The limit on average temperature has held it down since this bit was cleared. On
-  /// since-skylake. Single source: TianoCore EDK II, MdePkg.
+  /// since-skylake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<ring_perf_limit_reasons, bits<21>, access_mode::w0c>
       average_thermal_log{"AverageThermalLog"};
   /// Low utilisation has held it down since this bit was cleared. On haswell, broadwell. Single
@@ -565,37 +548,32 @@ struct ring_perf_limit_reasons {
   /// source: TianoCore EDK II, MdePkg.
   static constexpr field<ring_perf_limit_reasons, bits<20>, access_mode::w0c>
       graphics_driver_log{"GraphicsDriverLog"};
-  /// The die's temperature has held it down since this bit was cleared. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// The die's temperature has held it down since this bit was cleared.
   static constexpr field<ring_perf_limit_reasons, bits<17>, access_mode::w0c>
       thermal_log{"ThermalLog"};
-  /// PROCHOT# from the platform has held it down since this bit was cleared. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// PROCHOT# from the platform has held it down since this bit was cleared.
   static constexpr field<ring_perf_limit_reasons, bits<16>, access_mode::w0c>
       prochot_log{"ProchotLog"};
-  /// The burst power limit holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// The burst power limit holds the frequency down now.
   static constexpr field<ring_perf_limit_reasons, bits<11>, access_mode::ro> pl2{"PL2"};
-  /// The sustained power limit holds the frequency down now. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// The sustained power limit holds the frequency down now.
   static constexpr field<ring_perf_limit_reasons, bits<10>, access_mode::ro> pl1{"PL1"};
-  /// Peak current or another electrical limit holds the frequency down now. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// Peak current or another electrical limit holds the frequency down now.
   static constexpr field<ring_perf_limit_reasons, bits<8>, access_mode::ro> other{"Other"};
   /// The regulator's limit on sustained current holds the frequency down now. On since-skylake.
-  /// Single source: TianoCore EDK II, MdePkg.
+  /// Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<ring_perf_limit_reasons, bits<7>, access_mode::ro>
       vr_design_current{"VrDesignCurrent"};
-  /// A hot voltage regulator holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// A hot voltage regulator holds the frequency down now.
   static constexpr field<ring_perf_limit_reasons, bits<6>, access_mode::ro>
       vr_thermal_alert{"VrThermalAlert"};
-  /// The limit on average temperature holds the frequency down now. On since-skylake. Single
-  /// source: TianoCore EDK II, MdePkg.
+  /// The limit on average temperature holds the frequency down now. On since-skylake. Sources:
+  /// TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<ring_perf_limit_reasons, bits<5>, access_mode::ro>
       average_thermal{"AverageThermal"};
-  /// The die's temperature holds the frequency down now. Single source: TianoCore EDK II, MdePkg.
+  /// The die's temperature holds the frequency down now.
   static constexpr field<ring_perf_limit_reasons, bits<1>, access_mode::ro> thermal{"Thermal"};
-  /// PROCHOT# from the platform holds the frequency down now. Single source: TianoCore EDK II,
-  /// MdePkg.
+  /// PROCHOT# from the platform holds the frequency down now.
   static constexpr field<ring_perf_limit_reasons, bits<0>, access_mode::ro> prochot{"Prochot"};
 
   /// Bits that several fields read, for different CPUs or in different ways.

@@ -41,14 +41,12 @@ struct rtit_output_mask_ptrs {
   static constexpr msr_id msr{"IA32_RTIT_OUTPUT_MASK_PTRS", 0x561, access_mode::rw};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
-  /// Byte in the current output region that is written next. Single source: TianoCore EDK II,
-  /// MdePkg; ia32-doc.
+  /// Byte in the current output region that is written next.
   static constexpr field<rtit_output_mask_ptrs, bits<63, 32>> output_offset{"OutputOffset"};
   /// With ToPA, the index of the current entry; otherwise bits 31:7 of the buffer's size less one.
-  /// Single source: TianoCore EDK II, MdePkg; ia32-doc.
   static constexpr field<rtit_output_mask_ptrs, bits<31, 7>>
       mask_or_table_offset{"MaskOrTableOffset"};
-  /// Reads as all ones whatever is written, so no buffer is below 128 bytes. Single source:
+  /// Reads as all ones whatever is written, so no buffer is below 128 bytes. Sources: Linux 6.12;
   /// ia32-doc.
   static constexpr field<rtit_output_mask_ptrs, bits<6, 0>> lower_mask{"LowerMask"};
 

@@ -714,10 +714,29 @@ struct vr_current_config {
   static constexpr msr_id msr{"MSR_VR_CURRENT_CONFIG", 0x601, access_mode::rw};
   static constexpr const char* models = "since-sandybridge,since-goldmont,knights-landing";
 
+  /// The regulator may use its deepest power state; low-power parts only. On haswell, broadwell.
+  /// Single source: coreboot.
+  static constexpr field<vr_current_config, bits<62>> psi4_enable{"PSI4Enable"};
+  /// Below this current the regulator may enter its power state 3. In A. On haswell, broadwell.
+  /// Single source: coreboot.
+  static constexpr field<vr_current_config, bits<61, 52>> psi_threshold3{"PSI3Threshold"};
+  /// Below this current the regulator may enter its power state 2. In A. On haswell, broadwell.
+  /// Single source: coreboot.
+  static constexpr field<vr_current_config, bits<51, 42>> psi_threshold2{"PSI2Threshold"};
+  /// Below this current the regulator may enter its power state 1. In A. On haswell, broadwell.
+  /// Single source: coreboot.
+  static constexpr field<vr_current_config, bits<41, 32>> psi_threshold1{"PSI1Threshold"};
   /// The register is fixed until reset.
   static constexpr field<vr_current_config, bits<31>> lock{"Lock"};
   /// In eighths of an ampere, or for PL4 in power units.
   static constexpr field<vr_current_config, bits<12, 0>> limit{"Limit"};
+
+  template <unsigned Index>
+  static constexpr auto psi_threshold = detail::element<Index - 1>(psi_threshold1, psi_threshold2,
+      psi_threshold3);
+  static constexpr auto psi_threshold_at(unsigned index) {
+    return detail::element_at(index - 1, 10, psi_threshold1, psi_threshold2, psi_threshold3);
+  }
 
   /// In A. On sandybridge, sandybridge-ep, ivybridge, ivybridge-ep, haswell, broadwell.
   static constexpr std::optional<double> current(value<vr_current_config> self) {
@@ -732,7 +751,8 @@ struct vr_current_config {
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
 
-  static constexpr auto unpack_fields(auto use) { return use(lock, limit); }
+  static constexpr auto unpack_fields(auto use) { return use(psi4_enable, psi_threshold3,
+      psi_threshold2, psi_threshold1, lock, limit); }
 };
 
 /// Tunes the voltage regulator's load line, current reporting and ramp rates.

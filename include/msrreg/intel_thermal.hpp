@@ -10,7 +10,7 @@ namespace msrreg::intel {
 
 /// Slows the core by stopping its clock for part of the time.
 /// Also MSR_IA32_THERM_CONTROL. One per thread. Needs CPUID 0x1.0.edx[22] = 1. Sources: Linux 6.12;
-/// TianoCore EDK II, MdePkg; ia32-doc; coreboot.
+/// TianoCore EDK II, MdePkg; ia32-doc; coreboot; CoreFreq.
 struct clock_modulation {
   static constexpr msr_id msr{"IA32_CLOCK_MODULATION", 0x19a, access_mode::rw};
   static constexpr const char* models =
@@ -21,8 +21,8 @@ struct clock_modulation {
   /// Eighths of the time that the clock runs. Sources: TianoCore EDK II, MdePkg; ia32-doc;
   /// coreboot.
   static constexpr field<clock_modulation, bits<3, 1>> duty_cycle{"DutyCycle"};
-  /// Sixteenths of the time that the clock runs. Needs CPUID 0x6.0.eax[5] = 1. Single source:
-  /// TianoCore EDK II, MdePkg.
+  /// Sixteenths of the time that the clock runs. Needs CPUID 0x6.0.eax[5] = 1. Sources: TianoCore
+  /// EDK II, MdePkg; CoreFreq.
   static constexpr field<clock_modulation, bits<3, 0>> fine_duty_cycle{"FineDutyCycle"};
   /// Adds a sixteenth to DutyCycle. Needs CPUID 0x6.0.eax[5] = 1. Single source: TianoCore EDK II,
   /// MdePkg; ia32-doc.
@@ -98,7 +98,7 @@ struct temperature_target {
 
 /// Which changes in THERM_STATUS raise the thermal interrupt, and two temperatures to watch.
 /// Also MSR_IA32_THERM_INTERRUPT. One per core. Needs CPUID 0x1.0.edx[22] = 1. Sources: Linux 6.12;
-/// TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
+/// TianoCore EDK II, MdePkg; ia32-doc; GEOPM; CoreFreq.
 struct therm_interrupt {
   static constexpr msr_id msr{"IA32_THERM_INTERRUPT", 0x19b, access_mode::rw};
   static constexpr const char* models =
@@ -110,21 +110,23 @@ struct therm_interrupt {
   /// Interrupt on crossing Threshold2, either way. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
   /// ia32-doc.
   static constexpr field<therm_interrupt, bits<23>> threshold2_enable{"Threshold2Enable"};
-  /// Second temperature to watch, in degrees below TjMax. In C.
+  /// Second temperature to watch, in degrees below TjMax. In C. Sources: Linux 6.12; TianoCore EDK
+  /// II, MdePkg; ia32-doc; GEOPM.
   static constexpr field<therm_interrupt, bits<22, 16>> threshold2{"Threshold2"};
   /// Interrupt on crossing Threshold1, either way. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
   /// ia32-doc.
   static constexpr field<therm_interrupt, bits<15>> threshold1_enable{"Threshold1Enable"};
-  /// First temperature to watch, in degrees below TjMax. In C.
+  /// First temperature to watch, in degrees below TjMax. In C. Sources: Linux 6.12; TianoCore EDK
+  /// II, MdePkg; ia32-doc; GEOPM.
   static constexpr field<therm_interrupt, bits<14, 8>> threshold1{"Threshold1"};
-  /// Interrupt at the critical temperature, shortly before shutdown. Single source: TianoCore EDK
-  /// II, MdePkg; ia32-doc.
+  /// Interrupt at the critical temperature, shortly before shutdown. Sources: TianoCore EDK II,
+  /// MdePkg; ia32-doc; CoreFreq.
   static constexpr field<therm_interrupt, bits<4>> critical_enable{"CriticalEnable"};
-  /// Interrupt when the platform asserts FORCEPR#. Single source: TianoCore EDK II, MdePkg;
-  /// ia32-doc.
+  /// Interrupt when the platform asserts FORCEPR#. Sources: TianoCore EDK II, MdePkg; ia32-doc;
+  /// CoreFreq.
   static constexpr field<therm_interrupt, bits<3>> forcepr_enable{"ForceprEnable"};
-  /// Interrupt when the platform asserts PROCHOT#. Single source: TianoCore EDK II, MdePkg;
-  /// ia32-doc.
+  /// Interrupt when the platform asserts PROCHOT#. Sources: TianoCore EDK II, MdePkg; ia32-doc;
+  /// CoreFreq.
   static constexpr field<therm_interrupt, bits<2>> prochot_enable{"ProchotEnable"};
   /// Interrupt on cooling below the throttling temperature. Sources: Linux 6.12; TianoCore EDK II,
   /// MdePkg; ia32-doc.
@@ -160,7 +162,7 @@ struct therm_interrupt {
 
 /// The core's temperature, and what throttles it now or has done so.
 /// Also MSR_IA32_THERM_STATUS. One per core. Needs CPUID 0x1.0.edx[22] = 1. Sources: Linux 6.12;
-/// TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
+/// TianoCore EDK II, MdePkg; ia32-doc; GEOPM; CoreFreq.
 struct therm_status {
   static constexpr msr_id msr{"IA32_THERM_STATUS", 0x19c, access_mode::rw};
   static constexpr const char* models =
@@ -175,32 +177,37 @@ struct therm_status {
   static constexpr field<therm_status, bits<22, 16>, access_mode::ro>
       digital_readout{"DigitalReadout"};
   /// Another domain, such as graphics, has held it down since this bit was cleared. Needs CPUID
-  /// 0x6.0.eax[7] = 1. Single source: TianoCore EDK II, MdePkg; ia32-doc.
+  /// 0x6.0.eax[7] = 1. Sources: TianoCore EDK II, MdePkg; ia32-doc; CoreFreq.
   static constexpr field<therm_status, bits<15>, access_mode::w0c>
       cross_domain_limit_log{"CrossDomainLimitLog"};
   /// Another domain, such as graphics, holds the frequency down now. Needs CPUID 0x6.0.eax[7] = 1.
-  /// Single source: TianoCore EDK II, MdePkg; ia32-doc.
+  /// Sources: TianoCore EDK II, MdePkg; ia32-doc; CoreFreq.
   static constexpr field<therm_status, bits<14>, access_mode::ro>
       cross_domain_limit{"CrossDomainLimit"};
   /// A limit on electrical current has held it down since this bit was cleared. Needs CPUID
-  /// 0x6.0.eax[7] = 1. Single source: TianoCore EDK II, MdePkg; ia32-doc.
+  /// 0x6.0.eax[7] = 1. Sources: TianoCore EDK II, MdePkg; ia32-doc; CoreFreq.
   static constexpr field<therm_status, bits<13>, access_mode::w0c>
       current_limit_log{"CurrentLimitLog"};
   /// A limit on electrical current holds the frequency down now. Needs CPUID 0x6.0.eax[7] = 1.
-  /// Single source: TianoCore EDK II, MdePkg; ia32-doc.
+  /// Sources: TianoCore EDK II, MdePkg; ia32-doc; CoreFreq.
   static constexpr field<therm_status, bits<12>, access_mode::ro> current_limit{"CurrentLimit"};
   /// A power limit has held it down since this bit was cleared. Needs CPUID 0x6.0.eax[4] = 1.
   /// Sources: TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
   static constexpr field<therm_status, bits<11>, access_mode::w0c> power_limit_log{"PowerLimitLog"};
-  /// A power limit holds the frequency down now. Needs CPUID 0x6.0.eax[4] = 1.
+  /// A power limit holds the frequency down now. Needs CPUID 0x6.0.eax[4] = 1. Sources: Linux 6.12;
+  /// TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
   static constexpr field<therm_status, bits<10>, access_mode::ro> power_limit{"PowerLimit"};
-  /// The second threshold has been crossed since this bit was cleared.
+  /// The second threshold has been crossed since this bit was cleared. Sources: Linux 6.12;
+  /// TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
   static constexpr field<therm_status, bits<9>, access_mode::w0c> threshold2_log{"Threshold2Log"};
-  /// The temperature is at or above the second threshold.
+  /// The temperature is at or above the second threshold. Sources: Linux 6.12; TianoCore EDK II,
+  /// MdePkg; ia32-doc; GEOPM.
   static constexpr field<therm_status, bits<8>, access_mode::ro> threshold2{"Threshold2"};
-  /// The first threshold has been crossed since this bit was cleared.
+  /// The first threshold has been crossed since this bit was cleared. Sources: Linux 6.12;
+  /// TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
   static constexpr field<therm_status, bits<7>, access_mode::w0c> threshold1_log{"Threshold1Log"};
-  /// The temperature is at or above the first threshold.
+  /// The temperature is at or above the first threshold. Sources: Linux 6.12; TianoCore EDK II,
+  /// MdePkg; ia32-doc; GEOPM.
   static constexpr field<therm_status, bits<6>, access_mode::ro> threshold1{"Threshold1"};
   /// The critical temperature has been reached since this bit was cleared. Sources: TianoCore EDK
   /// II, MdePkg; ia32-doc; GEOPM.
@@ -217,7 +224,8 @@ struct therm_status {
   /// The throttling temperature has been reached since this bit was cleared. Sources: TianoCore EDK
   /// II, MdePkg; ia32-doc; GEOPM.
   static constexpr field<therm_status, bits<1>, access_mode::w0c> throttling_log{"ThrottlingLog"};
-  /// The sensor is at the throttling temperature.
+  /// The sensor is at the throttling temperature. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
+  /// ia32-doc; GEOPM.
   static constexpr field<therm_status, bits<0>, access_mode::ro> throttling{"Throttling"};
 
   static constexpr bool is_valid(decltype(digital_readout) /*field*/, value<therm_status> self) {
@@ -333,7 +341,7 @@ struct package_therm_status {
 /// Which changes in PACKAGE_THERM_STATUS raise the thermal interrupt, and two temperatures to
 /// watch.
 /// Also MSR_IA32_PACKAGE_THERM_INTERRUPT. One per package. Needs CPUID 0x6.0.eax[6] = 1. Sources:
-/// Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
+/// Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; GEOPM; CoreFreq.
 struct package_therm_interrupt {
   static constexpr msr_id msr{"IA32_PACKAGE_THERM_INTERRUPT", 0x1b2, access_mode::rw};
   static constexpr const char* models = "since-sandybridge,since-goldmont,knights-landing";
@@ -344,23 +352,23 @@ struct package_therm_interrupt {
   /// Interrupt when a power limit holds the frequency down. Sources: Linux 6.12; TianoCore EDK II,
   /// MdePkg; ia32-doc.
   static constexpr field<package_therm_interrupt, bits<24>> power_limit_enable{"PowerLimitEnable"};
-  /// Interrupt on crossing Threshold2, either way. Single source: TianoCore EDK II, MdePkg;
-  /// ia32-doc.
+  /// Interrupt on crossing Threshold2, either way. Sources: TianoCore EDK II, MdePkg; ia32-doc;
+  /// CoreFreq.
   static constexpr field<package_therm_interrupt, bits<23>> threshold2_enable{"Threshold2Enable"};
   /// Second temperature to watch, in degrees below TjMax. In C. Sources: TianoCore EDK II, MdePkg;
   /// ia32-doc; GEOPM.
   static constexpr field<package_therm_interrupt, bits<22, 16>> threshold2{"Threshold2"};
-  /// Interrupt on crossing Threshold1, either way. Single source: TianoCore EDK II, MdePkg;
-  /// ia32-doc.
+  /// Interrupt on crossing Threshold1, either way. Sources: TianoCore EDK II, MdePkg; ia32-doc;
+  /// CoreFreq.
   static constexpr field<package_therm_interrupt, bits<15>> threshold1_enable{"Threshold1Enable"};
   /// First temperature to watch, in degrees below TjMax. In C. Sources: TianoCore EDK II, MdePkg;
   /// ia32-doc; GEOPM.
   static constexpr field<package_therm_interrupt, bits<14, 8>> threshold1{"Threshold1"};
-  /// Interrupt at the critical temperature, shortly before shutdown. Single source: TianoCore EDK
-  /// II, MdePkg; ia32-doc.
+  /// Interrupt at the critical temperature, shortly before shutdown. Sources: TianoCore EDK II,
+  /// MdePkg; ia32-doc; CoreFreq.
   static constexpr field<package_therm_interrupt, bits<4>> critical_enable{"CriticalEnable"};
-  /// Interrupt when the platform asserts PROCHOT#. Single source: TianoCore EDK II, MdePkg;
-  /// ia32-doc.
+  /// Interrupt when the platform asserts PROCHOT#. Sources: TianoCore EDK II, MdePkg; ia32-doc;
+  /// CoreFreq.
   static constexpr field<package_therm_interrupt, bits<2>> prochot_enable{"ProchotEnable"};
   /// Interrupt on cooling below the throttling temperature. Sources: Linux 6.12; TianoCore EDK II,
   /// MdePkg; ia32-doc.

@@ -530,7 +530,7 @@ struct turbo_ratio_limit2 {
 };
 
 /// Puts the turbo limits that software wrote into force.
-/// One per package. Single source: TianoCore EDK II, MdePkg.
+/// One per package. Sources: TianoCore EDK II, MdePkg; CoreFreq.
 struct turbo_ratio_limit3 {
   static constexpr msr_id msr{"MSR_TURBO_RATIO_LIMIT3", 0x1ac, access_mode::rw};
   static constexpr const char* models = "broadwell-ep,broadwell-de";

@@ -9,26 +9,26 @@
 namespace msrreg::intel {
 
 /// Starts all uncore counters, and chooses which cores hear of an overflow.
-/// One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
+/// One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg; CoreFreq.
 struct unc_perf_global_ctrl {
   static constexpr msr_id msr{"MSR_UNC_PERF_GLOBAL_CTRL", 0xe01, access_mode::rw};
   static constexpr const char* models = "skylake-client,icelake,tigerlake,rocketlake";
 
-  /// Stop every uncore counter when one overflows. Single source: TianoCore EDK II, MdePkg.
+  /// Stop every uncore counter when one overflows. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<unc_perf_global_ctrl, bits<31>> freeze{"Freeze"};
-  /// Wake sleeping cores to deliver the interrupt. Single source: TianoCore EDK II, MdePkg.
+  /// Wake sleeping cores to deliver the interrupt. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<unc_perf_global_ctrl, bits<30>> wake_on_interrupt{"WakeOnInterrupt"};
-  /// The uncore counters may run.
+  /// The uncore counters may run. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl, bits<29>> enable{"Enable"};
-  /// Send the overflow interrupt to core 4.
+  /// Send the overflow interrupt to core 4. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl, bits<4>> interrupt_core4{"InterruptCore4"};
-  /// Send the overflow interrupt to core 3.
+  /// Send the overflow interrupt to core 3. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl, bits<3>> interrupt_core3{"InterruptCore3"};
-  /// Send the overflow interrupt to core 2.
+  /// Send the overflow interrupt to core 2. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl, bits<2>> interrupt_core2{"InterruptCore2"};
-  /// Send the overflow interrupt to core 1.
+  /// Send the overflow interrupt to core 1. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl, bits<1>> interrupt_core1{"InterruptCore1"};
-  /// Send the overflow interrupt to core 0.
+  /// Send the overflow interrupt to core 0. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl, bits<0>> interrupt_core0{"InterruptCore0"};
 
   template <unsigned Index>
@@ -44,7 +44,7 @@ struct unc_perf_global_ctrl {
 };
 
 /// Which kind of uncore counter has overflowed.
-/// One per package. Single source: TianoCore EDK II, MdePkg.
+/// One per package. Sources: TianoCore EDK II, MdePkg; CoreFreq.
 struct unc_perf_global_status {
   static constexpr msr_id msr{"MSR_UNC_PERF_GLOBAL_STATUS", 0xe02, access_mode::unknown};
   static constexpr const char* models = "skylake-client,icelake,tigerlake,rocketlake";
@@ -66,26 +66,26 @@ struct unc_perf_global_ctrl_sandybridge {
   static constexpr msr_id msr{"MSR_UNC_PERF_GLOBAL_CTRL", 0x391, access_mode::rw};
   static constexpr const char* models = "sandybridge,ivybridge,haswell,broadwell";
 
-  /// Stop every uncore counter when one overflows. Single source: TianoCore EDK II, MdePkg.
+  /// Stop every uncore counter when one overflows. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<unc_perf_global_ctrl_sandybridge, bits<31>> freeze{"Freeze"};
-  /// Wake sleeping cores to deliver the interrupt. Single source: TianoCore EDK II, MdePkg.
+  /// Wake sleeping cores to deliver the interrupt. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<unc_perf_global_ctrl_sandybridge, bits<30>>
       wake_on_interrupt{"WakeOnInterrupt"};
-  /// The uncore counters may run.
+  /// The uncore counters may run. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl_sandybridge, bits<29>> enable{"Enable"};
-  /// Send the overflow interrupt to core 4.
+  /// Send the overflow interrupt to core 4. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl_sandybridge, bits<4>>
       interrupt_core4{"InterruptCore4"};
-  /// Send the overflow interrupt to core 3.
+  /// Send the overflow interrupt to core 3. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl_sandybridge, bits<3>>
       interrupt_core3{"InterruptCore3"};
-  /// Send the overflow interrupt to core 2.
+  /// Send the overflow interrupt to core 2. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl_sandybridge, bits<2>>
       interrupt_core2{"InterruptCore2"};
-  /// Send the overflow interrupt to core 1.
+  /// Send the overflow interrupt to core 1. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl_sandybridge, bits<1>>
       interrupt_core1{"InterruptCore1"};
-  /// Send the overflow interrupt to core 0.
+  /// Send the overflow interrupt to core 0. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl_sandybridge, bits<0>>
       interrupt_core0{"InterruptCore0"};
 
@@ -122,15 +122,15 @@ struct unc_perf_global_status_sandybridge {
 };
 
 /// Starts the counter of uncore clock cycles.
-/// One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
+/// One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg; CoreFreq.
 struct unc_perf_fixed_ctrl {
   static constexpr msr_id msr{"MSR_UNC_PERF_FIXED_CTRL", 0x394, access_mode::rw};
   static constexpr const char* models =
       "skylake-client,sandybridge,ivybridge,haswell,broadwell,icelake,tigerlake,rocketlake";
 
-  /// The counter runs.
+  /// The counter runs. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_fixed_ctrl, bits<22>> enable{"Enable"};
-  /// Report an overflow to the global control. Single source: TianoCore EDK II, MdePkg.
+  /// Report an overflow to the global control. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<unc_perf_fixed_ctrl, bits<20>> overflow_enable{"OverflowEnable"};
 
   static constexpr auto unpack_fields(auto use) { return use(enable, overflow_enable); }

@@ -34,9 +34,9 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_RTIT_OUTPUT_MASK"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "OutputOffset", .id = "output_offset", .description = "Byte in the current output region that is written next.", .bits = "63:32", .mask = 0xffff'ffff'0000'0000, .basis = {"TianoCore EDK II, MdePkg; ia32-doc", true, false}},
-    {.name = "MaskOrTableOffset", .id = "mask_or_table_offset", .description = "With ToPA, the index of the current entry; otherwise bits 31:7 of the buffer's size less one.", .bits = "31:7", .mask = 0xffff'ff80, .basis = {"TianoCore EDK II, MdePkg; ia32-doc", true, false}},
-    {.name = "LowerMask", .id = "lower_mask", .description = "Reads as all ones whatever is written, so no buffer is below 128 bytes.", .bits = "6:0", .mask = 0x7f, .basis = {"ia32-doc", true, false}},
+    {.name = "OutputOffset", .id = "output_offset", .description = "Byte in the current output region that is written next.", .bits = "63:32", .mask = 0xffff'ffff'0000'0000},
+    {.name = "MaskOrTableOffset", .id = "mask_or_table_offset", .description = "With ToPA, the index of the current entry; otherwise bits 31:7 of the buffer's size less one.", .bits = "31:7", .mask = 0xffff'ff80},
+    {.name = "LowerMask", .id = "lower_mask", .description = "Reads as all ones whatever is written, so no buffer is below 128 bytes.", .bits = "6:0", .mask = 0x7f, .basis = {"Linux 6.12; ia32-doc", false, false}},
 };
 }  // namespace rtit_output_mask_ptrs
 

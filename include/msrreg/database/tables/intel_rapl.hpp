@@ -651,6 +651,10 @@ inline constexpr db::field_info fields[] = {
 
 namespace vr_current_config {
 inline constexpr db::field_info fields[] = {
+    {.name = "PSI4Enable", .id = "psi4_enable", .description = "The regulator may use its deepest power state; low-power parts only.", .models = models::haswell | models::broadwell, .bits = "62", .mask = 0x4000'0000'0000'0000, .basis = {"coreboot", true, false}},
+    {.name = "PSI3Threshold", .id = "psi_threshold3", .description = "Below this current the regulator may enter its power state 3.", .models = models::haswell | models::broadwell, .bits = "61:52", .mask = 0x3ff0'0000'0000'0000, .unit = "A", .basis = {"coreboot", true, false}},
+    {.name = "PSI2Threshold", .id = "psi_threshold2", .description = "Below this current the regulator may enter its power state 2.", .models = models::haswell | models::broadwell, .bits = "51:42", .mask = 0xf'fc00'0000'0000, .unit = "A", .basis = {"coreboot", true, false}},
+    {.name = "PSI1Threshold", .id = "psi_threshold1", .description = "Below this current the regulator may enter its power state 1.", .models = models::haswell | models::broadwell, .bits = "41:32", .mask = 0x3ff'0000'0000, .unit = "A", .basis = {"coreboot", true, false}},
     {.name = "Lock", .id = "lock", .description = "The register is fixed until reset.", .bits = "31", .mask = 0x8000'0000},
     {.name = "Limit", .id = "limit", .description = "In eighths of an ampere, or for PL4 in power units.", .bits = "12:0", .mask = 0x1fff},
 };

@@ -10,14 +10,14 @@ namespace msrreg::detail::tables::intel_uncore {
 
 namespace unc_perf_global_ctrl {
 inline constexpr db::field_info fields[] = {
-    {.name = "Freeze", .id = "freeze", .description = "Stop every uncore counter when one overflows.", .bits = "31", .mask = 0x8000'0000, .basis = {"TianoCore EDK II, MdePkg", true, false}},
-    {.name = "WakeOnInterrupt", .id = "wake_on_interrupt", .description = "Wake sleeping cores to deliver the interrupt.", .bits = "30", .mask = 0x4000'0000, .basis = {"TianoCore EDK II, MdePkg", true, false}},
-    {.name = "Enable", .id = "enable", .description = "The uncore counters may run.", .bits = "29", .mask = 0x2000'0000},
-    {.name = "InterruptCore4", .id = "interrupt_core4", .description = "Send the overflow interrupt to core 4.", .bits = "4", .mask = 0x10},
-    {.name = "InterruptCore3", .id = "interrupt_core3", .description = "Send the overflow interrupt to core 3.", .bits = "3", .mask = 0x8},
-    {.name = "InterruptCore2", .id = "interrupt_core2", .description = "Send the overflow interrupt to core 2.", .bits = "2", .mask = 0x4},
-    {.name = "InterruptCore1", .id = "interrupt_core1", .description = "Send the overflow interrupt to core 1.", .bits = "1", .mask = 0x2},
-    {.name = "InterruptCore0", .id = "interrupt_core0", .description = "Send the overflow interrupt to core 0.", .bits = "0", .mask = 0x1},
+    {.name = "Freeze", .id = "freeze", .description = "Stop every uncore counter when one overflows.", .bits = "31", .mask = 0x8000'0000, .basis = {"TianoCore EDK II, MdePkg; CoreFreq", false, false}},
+    {.name = "WakeOnInterrupt", .id = "wake_on_interrupt", .description = "Wake sleeping cores to deliver the interrupt.", .bits = "30", .mask = 0x4000'0000, .basis = {"TianoCore EDK II, MdePkg; CoreFreq", false, false}},
+    {.name = "Enable", .id = "enable", .description = "The uncore counters may run.", .bits = "29", .mask = 0x2000'0000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
+    {.name = "InterruptCore4", .id = "interrupt_core4", .description = "Send the overflow interrupt to core 4.", .bits = "4", .mask = 0x10, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
+    {.name = "InterruptCore3", .id = "interrupt_core3", .description = "Send the overflow interrupt to core 3.", .bits = "3", .mask = 0x8, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
+    {.name = "InterruptCore2", .id = "interrupt_core2", .description = "Send the overflow interrupt to core 2.", .bits = "2", .mask = 0x4, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
+    {.name = "InterruptCore1", .id = "interrupt_core1", .description = "Send the overflow interrupt to core 1.", .bits = "1", .mask = 0x2, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
+    {.name = "InterruptCore0", .id = "interrupt_core0", .description = "Send the overflow interrupt to core 0.", .bits = "0", .mask = 0x1, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
 };
 }  // namespace unc_perf_global_ctrl
 
@@ -31,14 +31,14 @@ inline constexpr db::field_info fields[] = {
 
 namespace unc_perf_global_ctrl_sandybridge {
 inline constexpr db::field_info fields[] = {
-    {.name = "Freeze", .id = "freeze", .description = "Stop every uncore counter when one overflows.", .bits = "31", .mask = 0x8000'0000, .basis = {"TianoCore EDK II, MdePkg", true, false}},
-    {.name = "WakeOnInterrupt", .id = "wake_on_interrupt", .description = "Wake sleeping cores to deliver the interrupt.", .bits = "30", .mask = 0x4000'0000, .basis = {"TianoCore EDK II, MdePkg", true, false}},
-    {.name = "Enable", .id = "enable", .description = "The uncore counters may run.", .bits = "29", .mask = 0x2000'0000},
-    {.name = "InterruptCore4", .id = "interrupt_core4", .description = "Send the overflow interrupt to core 4.", .bits = "4", .mask = 0x10},
-    {.name = "InterruptCore3", .id = "interrupt_core3", .description = "Send the overflow interrupt to core 3.", .bits = "3", .mask = 0x8},
-    {.name = "InterruptCore2", .id = "interrupt_core2", .description = "Send the overflow interrupt to core 2.", .bits = "2", .mask = 0x4},
-    {.name = "InterruptCore1", .id = "interrupt_core1", .description = "Send the overflow interrupt to core 1.", .bits = "1", .mask = 0x2},
-    {.name = "InterruptCore0", .id = "interrupt_core0", .description = "Send the overflow interrupt to core 0.", .bits = "0", .mask = 0x1},
+    {.name = "Freeze", .id = "freeze", .description = "Stop every uncore counter when one overflows.", .bits = "31", .mask = 0x8000'0000, .basis = {"TianoCore EDK II, MdePkg; CoreFreq", false, false}},
+    {.name = "WakeOnInterrupt", .id = "wake_on_interrupt", .description = "Wake sleeping cores to deliver the interrupt.", .bits = "30", .mask = 0x4000'0000, .basis = {"TianoCore EDK II, MdePkg; CoreFreq", false, false}},
+    {.name = "Enable", .id = "enable", .description = "The uncore counters may run.", .bits = "29", .mask = 0x2000'0000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
+    {.name = "InterruptCore4", .id = "interrupt_core4", .description = "Send the overflow interrupt to core 4.", .bits = "4", .mask = 0x10, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
+    {.name = "InterruptCore3", .id = "interrupt_core3", .description = "Send the overflow interrupt to core 3.", .bits = "3", .mask = 0x8, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
+    {.name = "InterruptCore2", .id = "interrupt_core2", .description = "Send the overflow interrupt to core 2.", .bits = "2", .mask = 0x4, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
+    {.name = "InterruptCore1", .id = "interrupt_core1", .description = "Send the overflow interrupt to core 1.", .bits = "1", .mask = 0x2, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
+    {.name = "InterruptCore0", .id = "interrupt_core0", .description = "Send the overflow interrupt to core 0.", .bits = "0", .mask = 0x1, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
 };
 }  // namespace unc_perf_global_ctrl_sandybridge
 
@@ -52,8 +52,8 @@ inline constexpr db::field_info fields[] = {
 
 namespace unc_perf_fixed_ctrl {
 inline constexpr db::field_info fields[] = {
-    {.name = "Enable", .id = "enable", .description = "The counter runs.", .bits = "22", .mask = 0x40'0000},
-    {.name = "OverflowEnable", .id = "overflow_enable", .description = "Report an overflow to the global control.", .bits = "20", .mask = 0x10'0000, .basis = {"TianoCore EDK II, MdePkg", true, false}},
+    {.name = "Enable", .id = "enable", .description = "The counter runs.", .bits = "22", .mask = 0x40'0000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}},
+    {.name = "OverflowEnable", .id = "overflow_enable", .description = "Report an overflow to the global control.", .bits = "20", .mask = 0x10'0000, .basis = {"TianoCore EDK II, MdePkg; CoreFreq", false, false}},
 };
 }  // namespace unc_perf_fixed_ctrl
 
@@ -135,11 +135,11 @@ inline constexpr db::field_info fields[] = {
 }  // namespace gq_snoop_mesf
 
 inline constexpr db::register_info registers[] = {
-    {.name = "MSR_UNC_PERF_GLOBAL_CTRL", .id = "unc_perf_global_ctrl", .name_space = "msrreg::intel", .header = "intel_uncore", .description = "Starts all uncore counters, and chooses which cores hear of an overflow.", .at = {0xe01}, .access = access_mode::rw, .scope = "package", .models = models::skylake_client | models::icelake | models::tigerlake | models::rocketlake, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(unc_perf_global_ctrl::fields)},
-    {.name = "MSR_UNC_PERF_GLOBAL_STATUS", .id = "unc_perf_global_status", .name_space = "msrreg::intel", .header = "intel_uncore", .description = "Which kind of uncore counter has overflowed.", .at = {0xe02}, .access = access_mode::unknown, .scope = "package", .models = models::skylake_client | models::icelake | models::tigerlake | models::rocketlake, .basis = {"TianoCore EDK II, MdePkg", true, false}, .fields = rows_of(unc_perf_global_status::fields)},
+    {.name = "MSR_UNC_PERF_GLOBAL_CTRL", .id = "unc_perf_global_ctrl", .name_space = "msrreg::intel", .header = "intel_uncore", .description = "Starts all uncore counters, and chooses which cores hear of an overflow.", .at = {0xe01}, .access = access_mode::rw, .scope = "package", .models = models::skylake_client | models::icelake | models::tigerlake | models::rocketlake, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; CoreFreq", false, false}, .fields = rows_of(unc_perf_global_ctrl::fields)},
+    {.name = "MSR_UNC_PERF_GLOBAL_STATUS", .id = "unc_perf_global_status", .name_space = "msrreg::intel", .header = "intel_uncore", .description = "Which kind of uncore counter has overflowed.", .at = {0xe02}, .access = access_mode::unknown, .scope = "package", .models = models::skylake_client | models::icelake | models::tigerlake | models::rocketlake, .basis = {"TianoCore EDK II, MdePkg; CoreFreq", false, false}, .fields = rows_of(unc_perf_global_status::fields)},
     {.name = "MSR_UNC_PERF_GLOBAL_CTRL", .id = "unc_perf_global_ctrl_sandybridge", .name_space = "msrreg::intel", .header = "intel_uncore", .description = "Starts all uncore counters up to Broadwell, and chooses which cores hear of an overflow.", .at = {0x391}, .access = access_mode::rw, .scope = "package", .models = models::sandybridge | models::ivybridge | models::haswell | models::broadwell, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; LIKWID; msr-safe allowlists; The x86 Rust crate", false, false}, .fields = rows_of(unc_perf_global_ctrl_sandybridge::fields)},
     {.name = "MSR_UNC_PERF_GLOBAL_STATUS", .id = "unc_perf_global_status_sandybridge", .name_space = "msrreg::intel", .header = "intel_uncore", .description = "Which kind of uncore counter has overflowed, up to Broadwell.", .at = {0x392}, .access = access_mode::unknown, .scope = "package", .models = models::sandybridge | models::ivybridge | models::haswell | models::broadwell, .basis = {"TianoCore EDK II, MdePkg; LIKWID; msr-safe allowlists; The x86 Rust crate", false, false}, .fields = rows_of(unc_perf_global_status_sandybridge::fields)},
-    {.name = "MSR_UNC_PERF_FIXED_CTRL", .id = "unc_perf_fixed_ctrl", .name_space = "msrreg::intel", .header = "intel_uncore", .description = "Starts the counter of uncore clock cycles.", .at = {0x394}, .access = access_mode::rw, .scope = "package", .models = models::skylake_client | models::sandybridge | models::ivybridge | models::haswell | models::broadwell | models::icelake | models::tigerlake | models::rocketlake, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(unc_perf_fixed_ctrl::fields)},
+    {.name = "MSR_UNC_PERF_FIXED_CTRL", .id = "unc_perf_fixed_ctrl", .name_space = "msrreg::intel", .header = "intel_uncore", .description = "Starts the counter of uncore clock cycles.", .at = {0x394}, .access = access_mode::rw, .scope = "package", .models = models::skylake_client | models::sandybridge | models::ivybridge | models::haswell | models::broadwell | models::icelake | models::tigerlake | models::rocketlake, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; CoreFreq", false, false}, .fields = rows_of(unc_perf_fixed_ctrl::fields)},
     {.name = "MSR_UNC_PERF_FIXED_CTR", .id = "unc_perf_fixed_ctr", .name_space = "msrreg::intel", .header = "intel_uncore", .description = "Counts the uncore's clock, and so measures the ring's frequency.", .at = {0x395}, .access = access_mode::rw, .scope = "package", .models = models::skylake_client | models::sandybridge | models::ivybridge | models::haswell | models::broadwell | models::icelake | models::tigerlake | models::rocketlake, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(unc_perf_fixed_ctr::fields)},
     {.name = "MSR_UNC_CBO_CONFIG", .id = "unc_cbo_config", .name_space = "msrreg::intel", .header = "intel_uncore", .description = "How many last-level cache slices have counters.", .at = {0x396}, .access = access_mode::ro, .scope = "package", .models = models::skylake_client | models::sandybridge | models::ivybridge | models::haswell | models::broadwell | models::icelake | models::tigerlake | models::rocketlake, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(unc_cbo_config::fields)},
     {.name = "MSR_UNC_CBO_{n}_PERFEVTSEL0", .id = "unc_cbo_perfevtsel0", .name_space = "msrreg::intel", .header = "intel_uncore", .description = "Chooses what the first counter of last-level cache slice {n} counts.", .at = {0x700}, .count = 0x4, .stride = 0x10, .access = access_mode::rw, .scope = "package", .models = models::skylake_client | models::sandybridge | models::ivybridge | models::haswell | models::broadwell, .basis = {"Linux 6.12", true, false}, .fields = rows_of(unc_cbo_perfevtsel0::fields)},

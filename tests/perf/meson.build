@@ -1,5 +1,19 @@
+threads_dep = dependency('threads')
+
+test('perf', executable('perf-test', 'config_test.cpp', 'ring_test.cpp',
+                        dependencies: test_dep, override_options: test_options), env: test_env)
+
+perf_host_test = executable('perf-host-test', 'host_test.cpp', 'allocations.cpp',
+                            dependencies: [test_dep, threads_dep], override_options: test_options)
+test('perf-host', perf_host_test, timeout: 120)
+
 perf_rig_test = executable('perf-rig-test', 'rig_test.cpp',
                            dependencies: test_dep, override_options: test_options)
-foreach profile : ['zen4']
-  test('perf-' + profile, rig, args: [profile, perf_rig_test], env: test_env, kwargs: in_rig)
+foreach profile : ['zen2', 'zen4', 'sandybridge', 'sandybridge-ep', 'skylake', 'skylake-4range']
+  test('perf-' + profile, rig, env: test_env, kwargs: in_rig,
+       args: [profile, perf_rig_test, meson.project_source_root() / 'tests/kernel-rig/sysfs'])
 endforeach
+
+benchmark('drain', executable('drain-bench', 'drain_bench.cpp', 'allocations.cpp',
+                              dependencies: msrreg_dep, build_by_default: false,
+                              override_options: ['optimization=2']))

@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 #include <limits>
@@ -52,29 +53,51 @@ class group {
           PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     }
     table_ = detail::open_all(members, whom, detail::purpose::count_as_group);
+    if (whom.pid != -1 && !whom.cpu_list.empty()) {
+      config clock = software(PERF_COUNT_SW_DUMMY).user_only();
+      clock.attr.read_format = members.front().attr.read_format;
+      clocks_ = detail::open_all({clock}, whom, detail::purpose::count_as_group);
+    }
   }
 
   group(group&&) = default;
   group& operator=(group&&) = default;
 
   void enable() const {
-    for (const auto& events : table_) {
-      events.front().enable();
-    }
+    for_leaders(table_, &event::enable);
+    for_leaders(clocks_, &event::enable);
   }
 
   void disable() const {
-    for (const auto& events : table_) {
-      events.front().disable();
-    }
+    for_leaders(clocks_, &event::disable);
+    for_leaders(table_, &event::disable);
   }
 
   /// A count for each member, in their order, summed over the target's threads and CPUs.
   [[nodiscard]] std::vector<count> read() const {
+    if (clocks_.empty()) {
+      return sum(table_);
+    }
+    const std::uint64_t on_chosen_cpus_ns = sum(clocks_).front().running_ns;
+    std::vector<count> totals = sum(table_);
+    for (count& total : totals) {
+      total.enabled_ns = std::max(total.running_ns, on_chosen_cpus_ns);
+    }
+    return totals;
+  }
+
+ private:
+  static void for_leaders(const detail::event_table& table, void (event::*action)() const) {
+    for (const auto& events : table) {
+      (events.front().*action)();
+    }
+  }
+
+  static std::vector<count> sum(const detail::event_table& table) {
     constexpr std::size_t header = 3;  // Members, time enabled, time running.
-    std::vector<count> totals(table_.front().size());
+    std::vector<count> totals(table.front().size());
     std::vector<std::uint64_t> words(header + totals.size());
-    for (const auto& events : table_) {
+    for (const auto& events : table) {
       read_words(events.front(), words);
       for (std::size_t member = 0; member < totals.size(); ++member) {
         totals[member].raw += words[header + member];
@@ -85,7 +108,6 @@ class group {
     return totals;
   }
 
- private:
   static void read_words(const event& leader, std::vector<std::uint64_t>& words) {
     // ECHILD lasts while a new or dying thread has only a part of the group.
     constexpr int attempts = 1000;
@@ -109,6 +131,10 @@ class group {
   }
 
   detail::event_table table_;
+
+  // The kernel takes a thread's time on other CPUs as enabled but not running, which would inflate
+  // the estimate. These software events never wait for a counter, so they tell the two apart.
+  detail::event_table clocks_;
 };
 
 /// One event. Starts disabled.

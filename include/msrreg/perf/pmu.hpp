@@ -19,6 +19,8 @@ namespace msrreg::perf {
 struct format {
   unsigned word = 0;  ///< 0 for config, 1 for config1, 2 for config2.
   std::uint64_t mask = 0;
+
+  friend bool operator==(format, format) = default;
 };
 
 namespace detail {

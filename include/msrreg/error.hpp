@@ -24,7 +24,7 @@ class error : public std::runtime_error {
         const std::string& remedy = {})
       : runtime_error(sentence(number, action, rule, remedy)),
         number_(number),
-        rule_start_(rule.empty() ? 0 : action.size() + 2),
+        action_size_(action.size()),
         rule_size_(rule.size()),
         remedy_size_(remedy.size()),
         size_(sentence(number, action, rule, remedy).size()) {}
@@ -34,7 +34,10 @@ class error : public std::runtime_error {
 
   [[nodiscard]] int number() const noexcept { return number_; }
   [[nodiscard]] std::error_code code() const noexcept { return {number_, std::generic_category()}; }
-  [[nodiscard]] std::string_view rule() const noexcept { return part(rule_start_, rule_size_); }
+  [[nodiscard]] std::string_view action() const noexcept { return part(0, action_size_); }
+  [[nodiscard]] std::string_view rule() const noexcept {
+    return part(rule_size_ == 0 ? 0 : action_size_ + 2, rule_size_);
+  }
   [[nodiscard]] std::string_view remedy() const noexcept {
     return part(size_ - remedy_size_, remedy_size_);
   }
@@ -58,7 +61,7 @@ class error : public std::runtime_error {
   }
 
   int number_;
-  std::size_t rule_start_;
+  std::size_t action_size_;
   std::size_t rule_size_;
   std::size_t remedy_size_;
   std::size_t size_;

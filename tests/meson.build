@@ -18,3 +18,4 @@ subdir('kernel-rig')
 
 subdir('fuzz')
 subdir('perf')
+subdir('device')

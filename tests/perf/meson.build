@@ -17,3 +17,10 @@ endforeach
 benchmark('drain', executable('drain-bench', 'drain_bench.cpp', 'allocations.cpp',
                               dependencies: msrreg_dep, build_by_default: false,
                               override_options: ['optimization=2']))
+
+perf_examples = []
+foreach name : ['count', 'sample']
+  perf_examples += executable('example-' + name, '../../docs/examples' / name + '.cpp',
+                              dependencies: msrreg_dep, override_options: test_options)
+endforeach
+test('perf-examples', find_program('examples.sh'), args: perf_examples)

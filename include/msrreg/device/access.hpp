@@ -6,15 +6,17 @@
 #include <msrreg/core.hpp>
 #include <msrreg/error.hpp>
 #include <string>
+#include <type_traits>
 
 namespace msrreg {
 
 /// One CPU's registers by address: `msr_device`, `memory_device`, or a type of your own.
 template <class Device>
-concept register_device = requires(Device& device, std::uint32_t address, std::uint64_t raw) {
-  { device.read(address) } -> std::convertible_to<std::uint64_t>;
-  device.write(address, raw);
-};
+concept register_device =
+    requires(std::remove_cvref_t<Device>& device, std::uint32_t address, std::uint64_t raw) {
+      { device.read(address) } -> std::convertible_to<std::uint64_t>;
+      device.write(address, raw);
+    };
 
 enum class device_fault : std::uint8_t {
   no_driver,        ///< The msr module is not loaded, or not built.
@@ -90,37 +92,37 @@ value<Register> modify_at(auto& device, std::uint32_t address, auto... settings)
 }  // namespace detail
 
 template <class Register>
-[[nodiscard]] value<Register> read(register_device auto& device) {
+[[nodiscard]] value<Register> read(register_device auto&& device) {
   return detail::read_at<Register>(device, detail::only_address<Register>());
 }
 
 /// Writes all 64 bits as they are.
 template <class Register>
-void write(register_device auto& device, value<Register> contents) {
+void write(register_device auto&& device, value<Register> contents) {
   detail::write_at(device, detail::only_address<Register>(), contents);
 }
 
 /// One read and one write, which keeps reserved bits and clears no sticky flag that `settings`
 /// do not name. Returns what it wrote.
 template <class Register, class... Owners, std::uint64_t... Reaches>
-value<Register> modify(register_device auto& device, setting<Owners, Reaches>... settings) {
+value<Register> modify(register_device auto&& device, setting<Owners, Reaches>... settings) {
   return detail::modify_at<Register>(device, detail::only_address<Register>(), settings...);
 }
 
 // The same for one element of a register array. An index outside it throws.
 
 template <class Register>
-[[nodiscard]] value<Register> read(register_device auto& device, unsigned index) {
+[[nodiscard]] value<Register> read(register_device auto&& device, unsigned index) {
   return detail::read_at<Register>(device, detail::element_address<Register>(index));
 }
 
 template <class Register>
-void write(register_device auto& device, unsigned index, value<Register> contents) {
+void write(register_device auto&& device, unsigned index, value<Register> contents) {
   detail::write_at(device, detail::element_address<Register>(index), contents);
 }
 
 template <class Register, class... Owners, std::uint64_t... Reaches>
-value<Register> modify(register_device auto& device, unsigned index,
+value<Register> modify(register_device auto&& device, unsigned index,
                        setting<Owners, Reaches>... settings) {
   return detail::modify_at<Register>(device, detail::element_address<Register>(index), settings...);
 }

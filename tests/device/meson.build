@@ -1,0 +1,14 @@
+test('device', executable('device-test', 'device_test.cpp', '../../docs/examples/cppc_governor_test.cpp',
+                          dependencies: test_dep, override_options: test_options), env: test_env)
+
+device_rig_test = executable('device-rig-test', 'rig_test.cpp',
+                             dependencies: test_dep, override_options: test_options)
+test('device-zen4', rig, args: ['zen4', device_rig_test], env: test_env, kwargs: in_rig)
+
+device_examples = []
+foreach name : ['msr_access', 'cppc_governor']
+  device_examples += executable('example-' + name, '../../docs/examples' / name + '.cpp',
+                                dependencies: msrreg_dep, override_options: test_options)
+endforeach
+test('device-examples', rig, args: ['zen4', files('examples.sh'), device_examples],
+     env: test_env, kwargs: in_rig)

@@ -149,6 +149,16 @@ struct ebl_cr_poweron {
       response_error_checking, data_error_checking); }
 };
 
+/// Undocumented settings of the Core and Core 2, which firmware writes while it sets up power
+/// management.
+/// Single source: coreboot.
+struct ext_config {
+  static constexpr msr_id msr{"MSR_EXT_CONFIG", 0xee, access_mode::unknown};
+  static constexpr const char* models = "yonah,core2";
+
+  static constexpr auto unpack_fields(auto use) { return use(); }
+};
+
 /// Data for direct access to the L2 cache, chunk {n}.
 /// Sources: TianoCore EDK II, MdePkg; coreboot.
 struct bbl_cr_d {

@@ -221,27 +221,50 @@ struct misc_enable {
 };
 
 /// Turns the hardware prefetchers off, one by one.
-/// Also MSR_PREFETCH_CONTROL. One per core. Sources: TianoCore EDK II, MdePkg; GEOPM.
+/// Also MSR_PREFETCH_CONTROL. One per core. Sources: TianoCore EDK II, MdePkg; GEOPM; CoreFreq.
 struct misc_feature_control {
   static constexpr msr_id msr{"MSR_MISC_FEATURE_CONTROL", 0x1a4, access_mode::rw};
   static constexpr const char* models =
       "since-nehalem,atom,p5,p6,pentium-m,yonah,pentium4,core2,knights-corner";
 
-  /// The L1 prefetcher that follows each load's stride is off.
+  /// The watchdog for a core that retires nothing is off. On since-alderlake. Single source:
+  /// CoreFreq.
+  static constexpr field<misc_feature_control, bits<11>>
+      three_strike_disable{"THREE_STRIKE_DISABLE"};
+  /// The prefetcher that follows arrays of pointers is off. On meteorlake, arrowlake, lunarlake,
+  /// pantherlake. Single source: CoreFreq.
+  static constexpr field<misc_feature_control, bits<7>>
+      aop_prefetcher_disable{"AOP_PREFETCHER_DISABLE"};
+  /// The prefetcher that brings whole pages into the last-level cache is off. On meteorlake,
+  /// arrowlake, lunarlake, pantherlake. Single source: CoreFreq.
+  static constexpr field<misc_feature_control, bits<6>>
+      llc_page_prefetcher_disable{"LLC_PAGE_PREFETCHER_DISABLE"};
+  /// The L2 prefetcher that learns irregular patterns (adaptive multipath) is off. On
+  /// since-alderlake. Single source: CoreFreq.
+  static constexpr field<misc_feature_control, bits<5>>
+      l2_amp_prefetcher_disable{"L2_AMP_PREFETCHER_DISABLE"};
+  /// The L1 prefetcher that runs on into the next page is off. On since-alderlake. Single source:
+  /// CoreFreq.
+  static constexpr field<misc_feature_control, bits<4>>
+      dcu_next_page_prefetcher_disable{"DCU_NEXT_PAGE_PREFETCHER_DISABLE"};
+  /// The L1 prefetcher that follows each load's stride is off. Sources: TianoCore EDK II, MdePkg;
+  /// GEOPM.
   static constexpr field<misc_feature_control, bits<3>>
       dcu_ip_prefetcher_disable{"DCU_IP_PREFETCHER_DISABLE"};
-  /// The L1 prefetcher that fetches the next line is off.
+  /// The L1 prefetcher that fetches the next line is off. Sources: TianoCore EDK II, MdePkg; GEOPM.
   static constexpr field<misc_feature_control, bits<2>>
       dcu_prefetcher_disable{"DCU_PREFETCHER_DISABLE"};
-  /// L2 does not fetch the other line of a 128-byte pair.
+  /// L2 does not fetch the other line of a 128-byte pair. Sources: TianoCore EDK II, MdePkg; GEOPM.
   static constexpr field<misc_feature_control, bits<1>>
       l2_adjacent_prefetcher_disable{"L2_ADJACENT_PREFETCHER_DISABLE"};
-  /// The L2 prefetcher that follows streams is off.
+  /// The L2 prefetcher that follows streams is off. Sources: TianoCore EDK II, MdePkg; GEOPM.
   static constexpr field<misc_feature_control, bits<0>>
       l2_prefetcher_disable{"L2_PREFETCHER_DISABLE"};
 
-  static constexpr auto unpack_fields(auto use) { return use(dcu_ip_prefetcher_disable,
-      dcu_prefetcher_disable, l2_adjacent_prefetcher_disable, l2_prefetcher_disable); }
+  static constexpr auto unpack_fields(auto use) { return use(three_strike_disable,
+      aop_prefetcher_disable, llc_page_prefetcher_disable, l2_amp_prefetcher_disable,
+      dcu_next_page_prefetcher_disable, dcu_ip_prefetcher_disable, dcu_prefetcher_disable,
+      l2_adjacent_prefetcher_disable, l2_prefetcher_disable); }
 };
 
 /// Turns Xeon Phi's two hardware prefetchers off.
@@ -272,6 +295,28 @@ struct feature_config {
       aes{"AESConfiguration"};
 
   static constexpr auto unpack_fields(auto use) { return use(aes); }
+};
+
+/// Tunes the large cores' reliability features.
+/// Single source: CoreFreq.
+struct core_uarch_ctl {
+  static constexpr msr_id msr{"MSR_CORE_UARCH_CTL", 0x541, access_mode::rw};
+  static constexpr const char* models = "since-icelake";
+
+  /// The L1 cache is searched for errors in the background.
+  static constexpr field<core_uarch_ctl, bits<0>> l1_scrubbing_enable{"L1_SCRUBBING_ENABLE"};
+
+  static constexpr auto unpack_fields(auto use) { return use(l1_scrubbing_enable); }
+};
+
+/// Says which histories HRESET may clear, so that one task's behaviour does not colour the next
+/// one's.
+/// One per thread. Needs CPUID 0x7.1.eax[22] = 1. Single source: msr-safe allowlists.
+struct hreset_enable {
+  static constexpr msr_id msr{"IA32_HRESET_ENABLE", 0x17da, access_mode::rw};
+  static constexpr const char* models = "since-alderlake";
+
+  static constexpr auto unpack_fields(auto use) { return use(); }
 };
 
 /// Announces features whose details depend on the model.

@@ -79,8 +79,8 @@ struct mtrr_def_type {
 };
 
 /// Where variable range {n} starts, and how it is cached.
-/// Also MSR_IA32_MTRR_PHYSBASE{n}. Needs CPUID 0x1.0.edx[12] = 1. Sources: TianoCore EDK II,
-/// MdePkg; ia32-doc; CHIPSEC.
+/// Also MSR_IA32_MTRR_PHYSBASE{n}. Needs CPUID 0x1.0.edx[12] = 1. Sources: Linux 6.12; TianoCore
+/// EDK II, MdePkg; ia32-doc.
 struct mtrr_physbase {
   static constexpr msr_id msr{"IA32_MTRR_PHYSBASE{n}", 0x200, access_mode::rw, /*count=*/10,
       /*stride=*/2, /*first=*/0};
@@ -88,7 +88,7 @@ struct mtrr_physbase {
 
   /// The start, a multiple of the size. Bits from MAXPHYADDR up must be 0.
   static constexpr field<mtrr_physbase, concat<bits<51, 12>, zeros<12>>> phys_base{"PhysBase"};
-  /// How the range is cached. Single source: TianoCore EDK II, MdePkg; ia32-doc.
+  /// How the range is cached.
   static constexpr field<mtrr_physbase, bits<7, 0>, access_mode::rw, memory_type> type{"Type"};
 
   static constexpr verdict check_rules(value<mtrr_physbase> self) {
@@ -102,15 +102,16 @@ struct mtrr_physbase {
 };
 
 /// How large variable range {n} is, and whether it is in use.
-/// Also MSR_IA32_MTRR_PHYSMASK{n}. Needs CPUID 0x1.0.edx[12] = 1. Sources: TianoCore EDK II,
-/// MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it.
+/// Also MSR_IA32_MTRR_PHYSMASK{n}. Needs CPUID 0x1.0.edx[12] = 1. Sources: Linux 6.12; TianoCore
+/// EDK II, MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace
+/// transcribes it.
 struct mtrr_physmask {
   static constexpr msr_id msr{"IA32_MTRR_PHYSMASK{n}", 0x201, access_mode::rw, /*count=*/10,
       /*stride=*/2, /*first=*/0};
   static constexpr const char* models = "intel,amd";
 
-  /// The address bits that must equal PhysBase's. Bits from MAXPHYADDR up must be 0. Sources:
-  /// TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC.
+  /// The address bits that must equal PhysBase's. Bits from MAXPHYADDR up must be 0. Sources: Linux
+  /// 6.12; TianoCore EDK II, MdePkg; ia32-doc.
   static constexpr field<mtrr_physmask, concat<bits<51, 12>, zeros<12>>> phys_mask{"PhysMask"};
   /// The range is in use.
   static constexpr field<mtrr_physmask, bits<11>> enable{"V"};

@@ -67,13 +67,19 @@ struct pred_cmd {
 /// The flaws that this CPU is free of, and the controls that it has against the rest. Hypervisors
 /// also offer it on AMD.
 /// Also MSR_IA32_ARCH_CAPABILITIES. Needs CPUID 0x7.0.edx[29] = 1. Sources: Linux 6.12; Linux after
-/// 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5.
+/// 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5; CoreFreq.
 struct arch_capabilities {
   static constexpr msr_id msr{"IA32_ARCH_CAPABILITIES", 0x10a, access_mode::ro};
   static constexpr const char* models = "intel,amd";
 
   /// Free of indirect target selection. Only hypervisors set this. Single source: Linux 6.12.
   static constexpr field<arch_capabilities, bits<62>, access_mode::ro> its_no{"ITS_NO"};
+  /// MCU_OPT_CTRL has MON_UMON_MITG. Single source: CoreFreq.
+  static constexpr field<arch_capabilities, bits<30>, access_mode::ro>
+      mon_umon_mitg_support{"MON_UMON_MITG_SUPPORT"};
+  /// MCU_OPT_CTRL has IGN_UMONITOR. Single source: CoreFreq.
+  static constexpr field<arch_capabilities, bits<29>, access_mode::ro>
+      ign_umonitor_support{"IGN_UMONITOR_SUPPORT"};
   /// VERW also wipes the register files. Single source: Linux 6.12; Xen.
   static constexpr field<arch_capabilities, bits<28>, access_mode::ro> rfds_clear{"RFDS_CLEAR"};
   /// Free of register file data sampling. Single source: Linux 6.12; Xen.
@@ -154,11 +160,11 @@ struct arch_capabilities {
   /// module 1.5.
   static constexpr field<arch_capabilities, bits<0>, access_mode::ro> rdcl_no{"RDCL_NO"};
 
-  static constexpr auto unpack_fields(auto use) { return use(its_no, rfds_clear, rfds_no, gds_no,
-      gds_ctrl, pbrsb_no, overclocking_status, xapic_disable_status, bhi_no, rrsba, fb_clear_ctrl,
-      fb_clear, mcu_enumeration, psdp_no, fbsdp_no, sbdr_ssdp_no, doitm, energy_filtering_ctl,
-      misc_package_ctls, mcu_control, taa_no, tsx_ctrl, if_pschange_mc_no, mds_no, ssb_no,
-      skip_l1dfl_vmentry, rsba, ibrs_all, rdcl_no); }
+  static constexpr auto unpack_fields(auto use) { return use(its_no, mon_umon_mitg_support,
+      ign_umonitor_support, rfds_clear, rfds_no, gds_no, gds_ctrl, pbrsb_no, overclocking_status,
+      xapic_disable_status, bhi_no, rrsba, fb_clear_ctrl, fb_clear, mcu_enumeration, psdp_no,
+      fbsdp_no, sbdr_ssdp_no, doitm, energy_filtering_ctl, misc_package_ctls, mcu_control, taa_no,
+      tsx_ctrl, if_pschange_mc_no, mds_no, ssb_no, skip_l1dfl_vmentry, rsba, ibrs_all, rdcl_no); }
 };
 
 /// Empties a cache on demand, as a defence against L1 terminal fault.
@@ -205,26 +211,33 @@ struct tsx_ctrl {
 };
 
 /// Opts out of mitigations that microcode turns on by itself.
-/// Also MSR_IA32_MCU_OPT_CTRL. Single source: Linux 6.12; Xen.
+/// Also MSR_IA32_MCU_OPT_CTRL. Sources: Linux 6.12; Xen; CoreFreq.
 struct mcu_opt_ctrl {
   static constexpr msr_id msr{"IA32_MCU_OPT_CTRL", 0x123, access_mode::rw};
   static constexpr const char* models = "intel";
 
-  /// The mitigation of gather data sampling stays on until reset.
+  /// Microcode works around the slowdown that repeated MONITOR and UMONITOR can cause. Single
+  /// source: CoreFreq.
+  static constexpr field<mcu_opt_ctrl, bits<7>> mon_umon_mitg{"MON_UMON_MITG"};
+  /// UMONITOR does nothing, so UMWAIT does not sleep. Single source: CoreFreq.
+  static constexpr field<mcu_opt_ctrl, bits<6>> ign_umonitor{"IGN_UMONITOR"};
+  /// The mitigation of gather data sampling stays on until reset. Single source: Linux 6.12; Xen.
   static constexpr field<mcu_opt_ctrl, bits<5>> gds_mitg_lock{"GDS_MITG_LOCK"};
-  /// Gathers run at full speed, and can leak (Downfall).
+  /// Gathers run at full speed, and can leak (Downfall). Single source: Linux 6.12; Xen.
   static constexpr field<mcu_opt_ctrl, bits<4>> gds_mitg_dis{"GDS_MITG_DIS"};
-  /// VERW leaves the fill buffers alone.
+  /// VERW leaves the fill buffers alone. Single source: Linux 6.12; Xen.
   static constexpr field<mcu_opt_ctrl, bits<3>> fb_clear_dis{"FB_CLEAR_DIS"};
   /// RTM_ALLOW is held at 0. Single source: Xen.
   static constexpr field<mcu_opt_ctrl, bits<2>> rtm_locked{"RTM_LOCKED"};
-  /// Let transactions run although microcode has turned them off; for development only.
+  /// Let transactions run although microcode has turned them off; for development only. Single
+  /// source: Linux 6.12; Xen.
   static constexpr field<mcu_opt_ctrl, bits<1>> rtm_allow{"RTM_ALLOW"};
-  /// RDRAND and RDSEED run at full speed outside enclaves, and can leak (SRBDS).
+  /// RDRAND and RDSEED run at full speed outside enclaves, and can leak (SRBDS). Single source:
+  /// Linux 6.12; Xen.
   static constexpr field<mcu_opt_ctrl, bits<0>> rngds_mitg_dis{"RNGDS_MITG_DIS"};
 
-  static constexpr auto unpack_fields(auto use) { return use(gds_mitg_lock, gds_mitg_dis,
-      fb_clear_dis, rtm_locked, rtm_allow, rngds_mitg_dis); }
+  static constexpr auto unpack_fields(auto use) { return use(mon_umon_mitg, ign_umonitor,
+      gds_mitg_lock, gds_mitg_dis, fb_clear_dis, rtm_locked, rtm_allow, rngds_mitg_dis); }
 };
 
 }  // namespace msrreg::x86

@@ -44,10 +44,12 @@
 #include <msrreg/database/tables/intel_pt.hpp>
 #include <msrreg/database/tables/intel_pt_cpuid.hpp>
 #include <msrreg/database/tables/intel_rapl.hpp>
+#include <msrreg/database/tables/intel_remote_action.hpp>
 #include <msrreg/database/tables/intel_smm.hpp>
 #include <msrreg/database/tables/intel_thermal.hpp>
 #include <msrreg/database/tables/intel_turbo.hpp>
 #include <msrreg/database/tables/intel_uncore.hpp>
+#include <msrreg/database/tables/intel_user_interrupts.hpp>
 #include <msrreg/database/tables/intel_vmx.hpp>
 #include <msrreg/database/tables/intel_vmx_execution.hpp>
 #include <msrreg/database/tables/intel_vmx_transitions.hpp>
@@ -107,10 +109,12 @@ inline constexpr db::rows<db::register_info> features[] = {  // NOLINT(*-c-array
     rows_of(intel_pt::registers),
     rows_of(intel_pt_cpuid::registers),
     rows_of(intel_rapl::registers),
+    rows_of(intel_remote_action::registers),
     rows_of(intel_smm::registers),
     rows_of(intel_thermal::registers),
     rows_of(intel_turbo::registers),
     rows_of(intel_uncore::registers),
+    rows_of(intel_user_interrupts::registers),
     rows_of(intel_vmx::registers),
     rows_of(intel_vmx_execution::registers),
     rows_of(intel_vmx_transitions::registers),

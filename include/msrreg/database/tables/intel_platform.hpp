@@ -118,10 +118,15 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_PREFETCH_CONTROL"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "DCU_IP_PREFETCHER_DISABLE", .id = "dcu_ip_prefetcher_disable", .description = "The L1 prefetcher that follows each load's stride is off.", .bits = "3", .mask = 0x8},
-    {.name = "DCU_PREFETCHER_DISABLE", .id = "dcu_prefetcher_disable", .description = "The L1 prefetcher that fetches the next line is off.", .bits = "2", .mask = 0x4},
-    {.name = "L2_ADJACENT_PREFETCHER_DISABLE", .id = "l2_adjacent_prefetcher_disable", .description = "L2 does not fetch the other line of a 128-byte pair.", .bits = "1", .mask = 0x2},
-    {.name = "L2_PREFETCHER_DISABLE", .id = "l2_prefetcher_disable", .description = "The L2 prefetcher that follows streams is off.", .bits = "0", .mask = 0x1},
+    {.name = "THREE_STRIKE_DISABLE", .id = "three_strike_disable", .description = "The watchdog for a core that retires nothing is off.", .models = models::since_alderlake, .bits = "11", .mask = 0x800, .basis = {"CoreFreq", true, false}},
+    {.name = "AOP_PREFETCHER_DISABLE", .id = "aop_prefetcher_disable", .description = "The prefetcher that follows arrays of pointers is off.", .models = models::meteorlake | models::arrowlake | models::lunarlake | models::pantherlake, .bits = "7", .mask = 0x80, .basis = {"CoreFreq", true, false}},
+    {.name = "LLC_PAGE_PREFETCHER_DISABLE", .id = "llc_page_prefetcher_disable", .description = "The prefetcher that brings whole pages into the last-level cache is off.", .models = models::meteorlake | models::arrowlake | models::lunarlake | models::pantherlake, .bits = "6", .mask = 0x40, .basis = {"CoreFreq", true, false}},
+    {.name = "L2_AMP_PREFETCHER_DISABLE", .id = "l2_amp_prefetcher_disable", .description = "The L2 prefetcher that learns irregular patterns (adaptive multipath) is off.", .models = models::since_alderlake, .bits = "5", .mask = 0x20, .basis = {"CoreFreq", true, false}},
+    {.name = "DCU_NEXT_PAGE_PREFETCHER_DISABLE", .id = "dcu_next_page_prefetcher_disable", .description = "The L1 prefetcher that runs on into the next page is off.", .models = models::since_alderlake, .bits = "4", .mask = 0x10, .basis = {"CoreFreq", true, false}},
+    {.name = "DCU_IP_PREFETCHER_DISABLE", .id = "dcu_ip_prefetcher_disable", .description = "The L1 prefetcher that follows each load's stride is off.", .bits = "3", .mask = 0x8, .basis = {"TianoCore EDK II, MdePkg; GEOPM", false, false}},
+    {.name = "DCU_PREFETCHER_DISABLE", .id = "dcu_prefetcher_disable", .description = "The L1 prefetcher that fetches the next line is off.", .bits = "2", .mask = 0x4, .basis = {"TianoCore EDK II, MdePkg; GEOPM", false, false}},
+    {.name = "L2_ADJACENT_PREFETCHER_DISABLE", .id = "l2_adjacent_prefetcher_disable", .description = "L2 does not fetch the other line of a 128-byte pair.", .bits = "1", .mask = 0x2, .basis = {"TianoCore EDK II, MdePkg; GEOPM", false, false}},
+    {.name = "L2_PREFETCHER_DISABLE", .id = "l2_prefetcher_disable", .description = "The L2 prefetcher that follows streams is off.", .bits = "0", .mask = 0x1, .basis = {"TianoCore EDK II, MdePkg; GEOPM", false, false}},
 };
 }  // namespace misc_feature_control
 
@@ -137,6 +142,16 @@ inline constexpr db::field_info fields[] = {
     {.name = "AESConfiguration", .id = "aes", .description = "Bit 0 locks the choice in bit 1.", .bits = "1:0", .mask = 0x3, .type = &tables::intel_platform::aes_configuration::info},
 };
 }  // namespace feature_config
+
+namespace core_uarch_ctl {
+inline constexpr db::field_info fields[] = {
+    {.name = "L1_SCRUBBING_ENABLE", .id = "l1_scrubbing_enable", .description = "The L1 cache is searched for errors in the background.", .bits = "0", .mask = 0x1},
+};
+}  // namespace core_uarch_ctl
+
+namespace hreset_enable {
+inline constexpr db::gate_info gate1{{0x7, 1, true, cpuid_output::eax}, 22, true};
+}  // namespace hreset_enable
 
 namespace core_capabilities {
 inline constexpr db::gate_info gate1{{0x7, 0, true, cpuid_output::edx}, 30, true};
@@ -333,9 +348,11 @@ inline constexpr db::register_info registers[] = {
     {.name = "IA32_PPIN", .id = "ppin", .name_space = "msrreg::intel", .header = "intel_platform", .description = "The protected processor inventory number, by which a failing part can be traced.", .at = {0x4f}, .access = access_mode::ro, .scope = "package", .models = models::intel, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg", false, false}, .gate = &ppin::gate1, .aliases = rows_of(ppin::aliases), .fields = rows_of(ppin::fields)},
     {.name = "IA32_FEATURE_CONTROL", .id = "feature_control", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Firmware's permission for virtualization, trusted launch and enclaves.", .at = {0x3a}, .access = access_mode::rw, .scope = "thread", .models = models::intel, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; coreboot", false, false}, .aliases = rows_of(feature_control::aliases), .fields = rows_of(feature_control::fields)},
     {.name = "IA32_MISC_ENABLE", .id = "misc_enable", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Assorted switches: turbo, SpeedStep, thermal throttling, MWAIT and fast strings.", .at = {0x1a0}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5; GEOPM", false, false}, .aliases = rows_of(misc_enable::aliases), .fields = rows_of(misc_enable::fields)},
-    {.name = "MSR_MISC_FEATURE_CONTROL", .id = "misc_feature_control", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Turns the hardware prefetchers off, one by one.", .at = {0x1a4}, .access = access_mode::rw, .scope = "core", .models = models::since_nehalem | models::atom | models::p5 | models::p6 | models::pentium_m | models::yonah | models::pentium4 | models::core2 | models::knights_corner, .basis = {"TianoCore EDK II, MdePkg; GEOPM", false, false}, .aliases = rows_of(misc_feature_control::aliases), .fields = rows_of(misc_feature_control::fields)},
+    {.name = "MSR_MISC_FEATURE_CONTROL", .id = "misc_feature_control", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Turns the hardware prefetchers off, one by one.", .at = {0x1a4}, .access = access_mode::rw, .scope = "core", .models = models::since_nehalem | models::atom | models::p5 | models::p6 | models::pentium_m | models::yonah | models::pentium4 | models::core2 | models::knights_corner, .basis = {"TianoCore EDK II, MdePkg; GEOPM; CoreFreq", false, false}, .aliases = rows_of(misc_feature_control::aliases), .fields = rows_of(misc_feature_control::fields)},
     {.name = "MSR_MISC_FEATURE_CONTROL", .id = "misc_feature_control_knl", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Turns Xeon Phi's two hardware prefetchers off.", .at = {0x1a4}, .access = access_mode::rw, .scope = "core", .models = models::knights_landing, .basis = {"TianoCore EDK II, MdePkg", true, false}, .fields = rows_of(misc_feature_control_knl::fields)},
     {.name = "MSR_FEATURE_CONFIG", .id = "feature_config", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Lets firmware take the AES instructions away.", .at = {0x13c}, .access = access_mode::rw, .scope = "core", .models = models::intel, .basis = {"TianoCore EDK II, MdePkg", true, false}, .fields = rows_of(feature_config::fields)},
+    {.name = "MSR_CORE_UARCH_CTL", .id = "core_uarch_ctl", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Tunes the large cores' reliability features.", .at = {0x541}, .access = access_mode::rw, .scope = "unknown", .models = models::since_icelake, .basis = {"CoreFreq", true, false}, .fields = rows_of(core_uarch_ctl::fields)},
+    {.name = "IA32_HRESET_ENABLE", .id = "hreset_enable", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Says which histories HRESET may clear, so that one task's behaviour does not colour the next one's.", .at = {0x17da}, .access = access_mode::rw, .scope = "thread", .models = models::since_alderlake, .basis = {"msr-safe allowlists", true, false}, .gate = &hreset_enable::gate1},
     {.name = "IA32_CORE_CAPABILITIES", .id = "core_capabilities", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Announces features whose details depend on the model.", .at = {0xcf}, .access = access_mode::ro, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}, .gate = &core_capabilities::gate1, .aliases = rows_of(core_capabilities::aliases), .fields = rows_of(core_capabilities::fields)},
     {.name = "MSR_MEMORY_CTRL", .id = "memory_ctrl", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Forbids atomic operations that would lock the whole bus.", .at = {0x33}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg", false, false}, .aliases = rows_of(memory_ctrl::aliases), .fields = rows_of(memory_ctrl::fields)},
     {.name = "IA32_MISC_PACKAGE_CTLS", .id = "misc_package_ctls", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Blurs the energy counters, so that they cannot leak secrets (Platypus).", .at = {0xbc}, .access = access_mode::rw, .scope = "package", .models = models::intel, .basis = {"Xen; Intel TDX module 1.5", false, false}, .fields = rows_of(misc_package_ctls::fields)},

@@ -50,6 +50,8 @@ inline constexpr db::alias_info aliases[] = {
 };
 inline constexpr db::field_info fields[] = {
     {.name = "ITS_NO", .id = "its_no", .description = "Free of indirect target selection. Only hypervisors set this.", .bits = "62", .mask = 0x4000'0000'0000'0000, .access = access_mode::ro, .basis = {"Linux 6.12", true, false}},
+    {.name = "MON_UMON_MITG_SUPPORT", .id = "mon_umon_mitg_support", .description = "MCU_OPT_CTRL has MON_UMON_MITG.", .bits = "30", .mask = 0x4000'0000, .access = access_mode::ro, .basis = {"CoreFreq", true, false}},
+    {.name = "IGN_UMONITOR_SUPPORT", .id = "ign_umonitor_support", .description = "MCU_OPT_CTRL has IGN_UMONITOR.", .bits = "29", .mask = 0x2000'0000, .access = access_mode::ro, .basis = {"CoreFreq", true, false}},
     {.name = "RFDS_CLEAR", .id = "rfds_clear", .description = "VERW also wipes the register files.", .bits = "28", .mask = 0x1000'0000, .access = access_mode::ro, .basis = {"Linux 6.12; Xen", true, false}},
     {.name = "RFDS_NO", .id = "rfds_no", .description = "Free of register file data sampling.", .bits = "27", .mask = 0x800'0000, .access = access_mode::ro, .basis = {"Linux 6.12; Xen", true, false}},
     {.name = "GDS_NO", .id = "gds_no", .description = "Free of gather data sampling (Downfall).", .bits = "26", .mask = 0x400'0000, .access = access_mode::ro, .basis = {"Linux 6.12; Xen", true, false}},
@@ -115,23 +117,25 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_MCU_OPT_CTRL"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "GDS_MITG_LOCK", .id = "gds_mitg_lock", .description = "The mitigation of gather data sampling stays on until reset.", .bits = "5", .mask = 0x20},
-    {.name = "GDS_MITG_DIS", .id = "gds_mitg_dis", .description = "Gathers run at full speed, and can leak (Downfall).", .bits = "4", .mask = 0x10},
-    {.name = "FB_CLEAR_DIS", .id = "fb_clear_dis", .description = "VERW leaves the fill buffers alone.", .bits = "3", .mask = 0x8},
+    {.name = "MON_UMON_MITG", .id = "mon_umon_mitg", .description = "Microcode works around the slowdown that repeated MONITOR and UMONITOR can cause.", .bits = "7", .mask = 0x80, .basis = {"CoreFreq", true, false}},
+    {.name = "IGN_UMONITOR", .id = "ign_umonitor", .description = "UMONITOR does nothing, so UMWAIT does not sleep.", .bits = "6", .mask = 0x40, .basis = {"CoreFreq", true, false}},
+    {.name = "GDS_MITG_LOCK", .id = "gds_mitg_lock", .description = "The mitigation of gather data sampling stays on until reset.", .bits = "5", .mask = 0x20, .basis = {"Linux 6.12; Xen", true, false}},
+    {.name = "GDS_MITG_DIS", .id = "gds_mitg_dis", .description = "Gathers run at full speed, and can leak (Downfall).", .bits = "4", .mask = 0x10, .basis = {"Linux 6.12; Xen", true, false}},
+    {.name = "FB_CLEAR_DIS", .id = "fb_clear_dis", .description = "VERW leaves the fill buffers alone.", .bits = "3", .mask = 0x8, .basis = {"Linux 6.12; Xen", true, false}},
     {.name = "RTM_LOCKED", .id = "rtm_locked", .description = "RTM_ALLOW is held at 0.", .bits = "2", .mask = 0x4, .basis = {"Xen", true, false}},
-    {.name = "RTM_ALLOW", .id = "rtm_allow", .description = "Let transactions run although microcode has turned them off; for development only.", .bits = "1", .mask = 0x2},
-    {.name = "RNGDS_MITG_DIS", .id = "rngds_mitg_dis", .description = "RDRAND and RDSEED run at full speed outside enclaves, and can leak (SRBDS).", .bits = "0", .mask = 0x1},
+    {.name = "RTM_ALLOW", .id = "rtm_allow", .description = "Let transactions run although microcode has turned them off; for development only.", .bits = "1", .mask = 0x2, .basis = {"Linux 6.12; Xen", true, false}},
+    {.name = "RNGDS_MITG_DIS", .id = "rngds_mitg_dis", .description = "RDRAND and RDSEED run at full speed outside enclaves, and can leak (SRBDS).", .bits = "0", .mask = 0x1, .basis = {"Linux 6.12; Xen", true, false}},
 };
 }  // namespace mcu_opt_ctrl
 
 inline constexpr db::register_info registers[] = {
     {.name = "IA32_SPEC_CTRL", .id = "spec_ctrl", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Restricts branch prediction and store forwarding, to close side channels. AMD announces it in CPUID 0x80000008.", .at = {0x48}, .access = access_mode::rw, .scope = "thread", .models = models::any, .basis = {"Linux 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate1, .aliases = rows_of(spec_ctrl::aliases), .fields = rows_of(spec_ctrl::fields)},
     {.name = "IA32_PRED_CMD", .id = "pred_cmd", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Makes the branch predictors forget what earlier code taught them.", .at = {0x49}, .access = access_mode::wo, .scope = "thread", .models = models::any, .basis = {"Linux 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5", false, false}, .gate = &pred_cmd::gate1, .aliases = rows_of(pred_cmd::aliases), .fields = rows_of(pred_cmd::fields)},
-    {.name = "IA32_ARCH_CAPABILITIES", .id = "arch_capabilities", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "The flaws that this CPU is free of, and the controls that it has against the rest. Hypervisors also offer it on AMD.", .at = {0x10a}, .access = access_mode::ro, .scope = "unknown", .models = models::any, .basis = {"Linux 6.12; Linux after 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5", false, false}, .gate = &arch_capabilities::gate1, .aliases = rows_of(arch_capabilities::aliases), .fields = rows_of(arch_capabilities::fields)},
+    {.name = "IA32_ARCH_CAPABILITIES", .id = "arch_capabilities", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "The flaws that this CPU is free of, and the controls that it has against the rest. Hypervisors also offer it on AMD.", .at = {0x10a}, .access = access_mode::ro, .scope = "unknown", .models = models::any, .basis = {"Linux 6.12; Linux after 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5; CoreFreq", false, false}, .gate = &arch_capabilities::gate1, .aliases = rows_of(arch_capabilities::aliases), .fields = rows_of(arch_capabilities::fields)},
     {.name = "IA32_FLUSH_CMD", .id = "flush_cmd", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Empties a cache on demand, as a defence against L1 terminal fault.", .at = {0x10b}, .access = access_mode::wo, .scope = "unknown", .models = models::any, .basis = {"Linux 6.12; Xen; ia32-doc", false, false}, .gate = &flush_cmd::gate1, .aliases = rows_of(flush_cmd::aliases), .fields = rows_of(flush_cmd::fields)},
     {.name = "MSR_TSX_FORCE_ABORT", .id = "tsx_force_abort", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Gives up TSX on Skylake-era cores, where it corrupts general counter 3.", .at = {0x10f}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen", true, false}, .gate = &tsx_force_abort::gate1, .fields = rows_of(tsx_force_abort::fields)},
     {.name = "IA32_TSX_CTRL", .id = "tsx_ctrl", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Turns off transactional memory, as a defence against TSX asynchronous abort.", .at = {0x122}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen; ia32-doc; Intel TDX module 1.5", false, false}, .aliases = rows_of(tsx_ctrl::aliases), .fields = rows_of(tsx_ctrl::fields)},
-    {.name = "IA32_MCU_OPT_CTRL", .id = "mcu_opt_ctrl", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Opts out of mitigations that microcode turns on by itself.", .at = {0x123}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen", true, false}, .aliases = rows_of(mcu_opt_ctrl::aliases), .fields = rows_of(mcu_opt_ctrl::fields)},
+    {.name = "IA32_MCU_OPT_CTRL", .id = "mcu_opt_ctrl", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Opts out of mitigations that microcode turns on by itself.", .at = {0x123}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen; CoreFreq", false, false}, .aliases = rows_of(mcu_opt_ctrl::aliases), .fields = rows_of(mcu_opt_ctrl::fields)},
 };
 
 }  // namespace msrreg::detail::tables::x86_speculation

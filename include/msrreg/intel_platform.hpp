@@ -480,8 +480,8 @@ struct pasid {
 };
 
 /// Loads a microcode update when written.
-/// Also MSR_IA32_BIOS_UPDT_TRIG, MSR_IA32_UCODE_WRITE. One per core. Sources: Linux 6.12; Xen;
-/// TianoCore EDK II, MdePkg; ia32-doc; coreboot.
+/// Also MSR_IA32_BIOS_UPDT_TRIG, MSR_IA32_UCODE_WRITE. Sources: Linux 6.12; Xen; TianoCore EDK II,
+/// MdePkg; ia32-doc; coreboot.
 struct bios_updt_trig {
   static constexpr msr_id msr{"IA32_BIOS_UPDT_TRIG", 0x79, access_mode::wo};
   static constexpr const char* models = "intel";
@@ -582,7 +582,7 @@ struct dca0_cap {
   static constexpr field<dca0_cap, bits<10, 7>> dca_queue_size{"DCA_QUEUE_SIZE"};
   /// Which variant of the mechanism this is.
   static constexpr field<dca0_cap, bits<6, 3>> dca_type{"DCA_TYPE"};
-  /// The kind of bus transaction that carries a hint.
+  /// A code for the transaction that is used; its values are not published.
   static constexpr field<dca0_cap, bits<2, 1>> transaction{"TRANSACTION"};
   /// It is fused on, and nothing disables it.
   static constexpr field<dca0_cap, bits<0>, access_mode::ro> dca_active{"DCA_ACTIVE"};

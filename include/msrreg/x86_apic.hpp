@@ -136,7 +136,7 @@ struct x2apic_version {
   static constexpr msr_id msr{"IA32_X2APIC_VERSION", 0x803, access_mode::ro};
   static constexpr const char* models = "intel,amd";
 
-  /// AMD's extended registers, from 0x840, exist. On amd. Sources: Linux 6.12; CHIPSEC.
+  /// AMD's extended registers, from 0x840, exist (AMD). Sources: Linux 6.12; CHIPSEC.
   static constexpr field<x2apic_version, bits<31>, access_mode::ro> ext_apic_space{"ExtApicSpace"};
   /// The broadcast of EOIs to the I/O APICs can be turned off.
   static constexpr field<x2apic_version, bits<24>, access_mode::ro> directed_eoi{"DirectedEoi"};
@@ -295,7 +295,7 @@ struct x2apic_esr {
   /// An interrupt was sent with a vector below 16.
   static constexpr field<x2apic_esr, bits<5>, access_mode::ro>
       send_illegal_vector{"SendIllegalVector"};
-  /// A lowest-priority IPI was asked for, which this APIC cannot send. On intel. Single source:
+  /// A lowest-priority IPI was asked for, which this APIC cannot send (Intel). Single source:
   /// coreboot.
   static constexpr field<x2apic_esr, bits<4>, access_mode::ro> redirectable_ipi{"RedirectableIpi"};
   /// No APIC took a message that this one received. Sources: Linux 6.12; CHIPSEC.

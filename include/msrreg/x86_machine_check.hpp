@@ -118,30 +118,30 @@ struct mcg_cap {
   static constexpr msr_id msr{"IA32_MCG_CAP", 0x179, access_mode::ro};
   static constexpr const char* models = "intel,amd";
 
-  /// A machine check can go to one CPU and not to all. On intel. Sources: Linux 6.12; TianoCore EDK
+  /// A machine check can go to one CPU and not to all (Intel). Sources: Linux 6.12; TianoCore EDK
   /// II, MdePkg; ia32-doc.
   static constexpr field<mcg_cap, bits<27>, access_mode::ro> local_mce{"MCG_LMCE_P"};
-  /// Firmware can add its own log to an error. On intel. Sources: Linux 6.12; TianoCore EDK II,
+  /// Firmware can add its own log to an error (Intel). Sources: Linux 6.12; TianoCore EDK II,
   /// MdePkg; ia32-doc.
   static constexpr field<mcg_cap, bits<26>, access_mode::ro> extended_log{"MCG_ELOG_P"};
-  /// Firmware can see errors before the operating system does. On intel. Single source: TianoCore
-  /// EDK II, MdePkg.
+  /// Firmware can see errors before the operating system does (Intel). Single source: TianoCore EDK
+  /// II, MdePkg.
   static constexpr field<mcg_cap, bits<25>, access_mode::ro> firmware_first{"MCG_EMC_P"};
-  /// The banks have S and AR, so some uncorrected errors can be survived. On intel. Sources: Linux
+  /// The banks have S and AR, so some uncorrected errors can be survived (Intel). Sources: Linux
   /// 6.12; TianoCore EDK II, MdePkg; ia32-doc.
   static constexpr field<mcg_cap, bits<24>, access_mode::ro> software_recovery{"MCG_SER_P"};
-  /// How many registers from 0x180 hold the state at the error. On intel. Sources: Linux 6.12;
+  /// How many registers from 0x180 hold the state at the error (Intel). Sources: Linux 6.12;
   /// TianoCore EDK II, MdePkg; ia32-doc.
   static constexpr field<mcg_cap, bits<23, 16>, access_mode::ro> extended_count{"MCG_EXT_CNT"};
-  /// MCG_STATUS tells whether the error hit a TDX guest. On intel. Single source: Linux 6.12.
+  /// MCG_STATUS tells whether the error hit a TDX guest (Intel). Single source: Linux 6.12.
   static constexpr field<mcg_cap, bits<12>, access_mode::ro> seam_non_root{"MCG_SEAM_NR_P"};
-  /// Bits 56:53 of a bank's status have their architectural meaning. On intel. Single source:
+  /// Bits 56:53 of a bank's status have their architectural meaning (Intel). Single source:
   /// TianoCore EDK II, MdePkg; ia32-doc.
   static constexpr field<mcg_cap, bits<11>, access_mode::ro> threshold_status{"MCG_TES_P"};
-  /// Corrected errors are counted and can interrupt. On intel. Sources: Linux 6.12; TianoCore EDK
-  /// II, MdePkg; ia32-doc.
+  /// Corrected errors are counted and can interrupt (Intel). Sources: Linux 6.12; TianoCore EDK II,
+  /// MdePkg; ia32-doc.
   static constexpr field<mcg_cap, bits<10>, access_mode::ro> cmci{"MCG_CMCI_P"};
-  /// The general registers are saved at an error. On intel. Sources: Linux 6.12; TianoCore EDK II,
+  /// The general registers are saved at an error (Intel). Sources: Linux 6.12; TianoCore EDK II,
   /// MdePkg; ia32-doc.
   static constexpr field<mcg_cap, bits<9>, access_mode::ro> extended_state{"MCG_EXT_P"};
   /// MCG_CTL exists.
@@ -162,9 +162,9 @@ struct mcg_status {
   static constexpr msr_id msr{"IA32_MCG_STATUS", 0x17a, access_mode::rw};
   static constexpr const char* models = "intel,amd";
 
-  /// The error hit a TDX guest. On intel. Single source: Linux 6.12.
+  /// The error hit a TDX guest (Intel). Single source: Linux 6.12.
   static constexpr field<mcg_status, bits<12>> seam_nr{"SEAM_NR"};
-  /// Only this CPU got the exception. On intel. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
+  /// Only this CPU got the exception (Intel). Sources: Linux 6.12; TianoCore EDK II, MdePkg;
   /// ia32-doc.
   static constexpr field<mcg_status, bits<3>> lmce_s{"LMCE_S"};
   /// A machine check is being handled; a second one now shuts the CPU down. Sources: Linux 6.12;
@@ -266,7 +266,7 @@ struct mc_status {
   /// Software must recover before the interrupted code goes on. Valid if val. On intel. Single
   /// source: Linux 6.12.
   static constexpr field<mc_status, bits<55>> action_required{"AR"};
-  /// The interrupted task's state may be corrupt, so it must be ended. Valid if val. On amd.
+  /// The interrupted task's state may be corrupt, so it must be ended. Valid if val. On zen.
   /// Sources: Linux 6.12; CHIPSEC.
   static constexpr field<mc_status, bits<55>, access_mode::rw, bool, 1> tcc{"TCC"};
   /// The bank's SYND register says more. Valid if val. On zen. Sources: Linux 6.12; CHIPSEC.
@@ -281,8 +281,8 @@ struct mc_status {
   /// The data is bad and was marked so; using it will raise the exception. Valid if val. On amd.
   /// Sources: Linux 6.12; CHIPSEC.
   static constexpr field<mc_status, bits<44>> deferred{"Deferred"};
-  /// The error came from using data that was marked as bad. Valid if val. On amd. Sources: Linux
-  /// 6.12; CHIPSEC.
+  /// The error came from using data that was marked as bad. Valid if val. On zen, bulldozer,
+  /// jaguar. Sources: Linux 6.12; CHIPSEC.
   static constexpr field<mc_status, bits<43>> poison{"Poison"};
   /// The background scrubber found the error. Valid if val. On amd. Sources: Linux 6.12; CHIPSEC.
   static constexpr field<mc_status, bits<40>> scrub{"Scrub"};

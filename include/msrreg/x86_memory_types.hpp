@@ -33,9 +33,9 @@ struct mtrr_cap {
   static constexpr msr_id msr{"IA32_MTRRCAP", 0xfe, access_mode::ro};
   static constexpr const char* models = "intel,amd";
 
-  /// The range registers for SGX's memory exist. On intel. Single source: CHIPSEC.
+  /// The range registers for SGX's memory exist (Intel). Single source: CHIPSEC.
   static constexpr field<mtrr_cap, bits<12>, access_mode::ro> prmrr{"PRMRR"};
-  /// The range registers for SMM's memory exist. On intel. Sources: TianoCore EDK II, MdePkg;
+  /// The range registers for SMM's memory exist (Intel). Sources: TianoCore EDK II, MdePkg;
   /// ia32-doc; CHIPSEC; coreboot.
   static constexpr field<mtrr_cap, bits<11>, access_mode::ro> smrr{"SMRR"};
   /// Ranges can be write-combining. Sources: TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; AMD's

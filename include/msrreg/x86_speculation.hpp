@@ -16,25 +16,25 @@ struct spec_ctrl {
   static constexpr msr_id msr{"IA32_SPEC_CTRL", 0x48, access_mode::rw};
   static constexpr const char* models = "intel,amd";
 
-  /// Branch history does not steer indirect branches in the kernel. On intel. Needs CPUID
+  /// Branch history does not steer indirect branches in the kernel (Intel). Needs CPUID
   /// 0x7.2.edx[4] = 1. Sources: Linux 6.12; Xen; Intel TDX module 1.5.
   static constexpr field<spec_ctrl, bits<10>> bhi_dis_s{"BHI_DIS_S"};
-  /// The prefetcher that follows data values is off in user mode. On intel. Needs CPUID
-  /// 0x7.2.edx[3] = 1. Sources: Xen; Intel TDX module 1.5.
+  /// The prefetcher that follows data values is off in user mode (Intel). Needs CPUID 0x7.2.edx[3]
+  /// = 1. Sources: Xen; Intel TDX module 1.5.
   static constexpr field<spec_ctrl, bits<8>> ddpd_u{"DDPD_U"};
   /// Loads do not take a store's data on the guess that their addresses match. Sources: Xen;
   /// CHIPSEC; Intel TDX module 1.5.
   static constexpr field<spec_ctrl, bits<7>> psfd{"PSFD"};
-  /// Kernel returns use no other predictor when the return stack is empty. On intel. Needs CPUID
+  /// Kernel returns use no other predictor when the return stack is empty (Intel). Needs CPUID
   /// 0x7.2.edx[2] = 1. Sources: Linux 6.12; Xen; Intel TDX module 1.5.
   static constexpr field<spec_ctrl, bits<6>> rrsba_dis_s{"RRSBA_DIS_S"};
-  /// User returns use no other predictor when the return stack is empty. On intel. Needs CPUID
+  /// User returns use no other predictor when the return stack is empty (Intel). Needs CPUID
   /// 0x7.2.edx[2] = 1. Sources: Xen; Intel TDX module 1.5.
   static constexpr field<spec_ctrl, bits<5>> rrsba_dis_u{"RRSBA_DIS_U"};
-  /// The kernel does not run ahead at an indirect branch's predicted target. On intel. Needs CPUID
+  /// The kernel does not run ahead at an indirect branch's predicted target (Intel). Needs CPUID
   /// 0x7.2.edx[1] = 1. Sources: Xen; Intel TDX module 1.5.
   static constexpr field<spec_ctrl, bits<4>> ipred_dis_s{"IPRED_DIS_S"};
-  /// User code does not run ahead at an indirect branch's predicted target. On intel. Needs CPUID
+  /// User code does not run ahead at an indirect branch's predicted target (Intel). Needs CPUID
   /// 0x7.2.edx[1] = 1. Sources: Xen; Intel TDX module 1.5.
   static constexpr field<spec_ctrl, bits<3>> ipred_dis_u{"IPRED_DIS_U"};
   /// Loads wait until the addresses of earlier stores are known (Spectre v4).
@@ -55,7 +55,7 @@ struct pred_cmd {
   static constexpr msr_id msr{"IA32_PRED_CMD", 0x49, access_mode::wo};
   static constexpr const char* models = "intel,amd";
 
-  /// Like IBPB, but cheaper: predictions of a branch's type survive. On amd. Needs CPUID
+  /// Like IBPB, but cheaper: predictions of a branch's type survive (AMD). Needs CPUID
   /// 0x80000021.0.eax[27] = 1. Single source: Linux 6.12; Xen.
   static constexpr field<pred_cmd, bits<7>, access_mode::wo> sbpb{"SBPB"};
   /// Earlier code no longer steers later indirect branches.

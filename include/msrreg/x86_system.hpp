@@ -16,27 +16,28 @@ struct efer {
   static constexpr msr_id msr{"IA32_EFER", 0xc000'0080, access_mode::rw};
   static constexpr const char* models = "intel,amd";
 
-  /// Automatic IBRS: the kernel is protected without writing SPEC_CTRL. On amd. Needs CPUID
+  /// Automatic IBRS: the kernel is protected without writing SPEC_CTRL (AMD). Needs CPUID
   /// 0x80000021.0.eax[8] = 1. Single source: Linux 6.12; Xen.
   static constexpr field<efer, bits<21>> aibrse{"AIBRSE"};
-  /// WBINVD and WBNOINVD can be interrupted. On amd. Needs CPUID 0x80000008.0.ebx[13] = 1. Single
+  /// WBINVD and WBNOINVD can be interrupted (AMD). Needs CPUID 0x80000008.0.ebx[13] = 1. Single
   /// source: CHIPSEC.
   static constexpr field<efer, bits<18>> intwb{"INTWB"};
-  /// The MCOMMIT instruction is allowed. On amd. Needs CPUID 0x80000008.0.ebx[8] = 1. Single
-  /// source: CHIPSEC.
+  /// The MCOMMIT instruction is allowed (AMD). Needs CPUID 0x80000008.0.ebx[8] = 1. Single source:
+  /// CHIPSEC.
   static constexpr field<efer, bits<17>> mcommit{"MCOMMIT"};
-  /// INVLPG drops only the cached upper-level entries that lead to its page. On amd. Sources: Linux
-  /// after 6.12; CHIPSEC; The x86_64 Rust crate.
+  /// INVLPG drops only the cached upper-level entries that lead to its page (AMD). Needs CPUID
+  /// 0x80000001.0.ecx[17] = 1. Sources: Linux after 6.12; CHIPSEC; The x86_64 Rust crate.
   static constexpr field<efer, bits<15>> tce{"TCE"};
-  /// FXSAVE and FXRSTOR skip the XMM registers in a 64-bit kernel. On amd. Sources: Linux 6.12;
-  /// Xen; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot;
-  /// The x86_64 Rust crate.
+  /// FXSAVE and FXRSTOR skip the XMM registers in a 64-bit kernel (AMD). Needs CPUID
+  /// 0x80000001.0.edx[25] = 1. Sources: Linux 6.12; Xen; CHIPSEC; AMD's family 17h register
+  /// reference, as RyzMasterRace transcribes it; coreboot; The x86_64 Rust crate.
   static constexpr field<efer, bits<14>> ffxsr{"FFXSR"};
-  /// Segment limits are checked in 64-bit mode. On amd. Sources: Linux 6.12; CHIPSEC; AMD's family
+  /// Segment limits are checked in 64-bit mode (AMD). Sources: Linux 6.12; CHIPSEC; AMD's family
   /// 17h register reference, as RyzMasterRace transcribes it; coreboot; The x86_64 Rust crate.
   static constexpr field<efer, bits<13>> lmsle{"LMSLE"};
-  /// The SVM instructions are allowed. On amd. Sources: Linux 6.12; Xen; CHIPSEC; AMD's family 17h
-  /// register reference, as RyzMasterRace transcribes it; coreboot; The x86_64 Rust crate.
+  /// The SVM instructions are allowed (AMD). Needs CPUID 0x80000001.0.ecx[2] = 1. Sources: Linux
+  /// 6.12; Xen; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it;
+  /// coreboot; The x86_64 Rust crate.
   static constexpr field<efer, bits<12>> svme{"SVME"};
   /// Page tables can forbid execution. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
   /// ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it;
@@ -221,17 +222,16 @@ struct xss {
   static constexpr msr_id msr{"IA32_XSS", 0xda0, access_mode::rw};
   static constexpr const char* models = "since-skylake,since-goldmont,zen";
 
-  /// The architectural last-branch records. On since-skylake, since-goldmont. Single source: Linux
-  /// 6.12.
+  /// The architectural last-branch records (Intel). Single source: Linux 6.12.
   static constexpr field<xss, bits<15>> lbr{"LBR"};
   /// The shadow stack pointers of rings 0 to 2. Sources: Linux 6.12; CHIPSEC.
   static constexpr field<xss, bits<12>> cet_s{"CET_S"};
   /// User mode's control-flow settings and shadow stack pointer. Sources: Linux 6.12; CHIPSEC.
   static constexpr field<xss, bits<11>> cet_u{"CET_U"};
-  /// The address space ID for ENQCMD. On since-skylake, since-goldmont. Single source: Linux 6.12.
+  /// The address space ID for ENQCMD (Intel). Single source: Linux 6.12.
   static constexpr field<xss, bits<10>> pasid{"PASID"};
-  /// The Processor Trace registers. On since-skylake, since-goldmont. Sources: Linux 6.12;
-  /// TianoCore EDK II, MdePkg; ia32-doc.
+  /// The Processor Trace registers (Intel). Sources: Linux 6.12; TianoCore EDK II, MdePkg;
+  /// ia32-doc.
   static constexpr field<xss, bits<8>> pt{"PT"};
 
   static constexpr auto unpack_fields(auto use) { return use(lbr, cet_s, cet_u, pasid, pt); }
@@ -246,17 +246,14 @@ struct debugctl {
   static constexpr const char* models =
       "since-nehalem,amd,atom,p5,p6,pentium-m,yonah,core2,knights-corner,knights-landing";
 
-  /// A breakpoint in a transaction restarts it, so that it can be debugged. On since-nehalem, atom,
-  /// p5, p6, pentium-m, yonah, core2, knights-corner, knights-landing. Sources: Linux 6.12; Xen;
-  /// TianoCore EDK II, MdePkg; ia32-doc; Intel TDX module 1.5.
+  /// A breakpoint in a transaction restarts it, so that it can be debugged (Intel). Sources: Linux
+  /// 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; Intel TDX module 1.5.
   static constexpr field<debugctl, bits<15>> rtm_debug{"RTM_DEBUG"};
-  /// Counters and branch records stop during system management mode. On since-nehalem, atom, p5,
-  /// p6, pentium-m, yonah, core2, knights-corner, knights-landing. Sources: Linux 6.12; TianoCore
-  /// EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
+  /// Counters and branch records stop during system management mode (Intel). Sources: Linux 6.12;
+  /// TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
   static constexpr field<debugctl, bits<14>> freeze_while_smm{"FREEZE_WHILE_SMM"};
-  /// This CPU takes the overflow interrupts of the uncore's counters. On since-nehalem, atom, p5,
-  /// p6, pentium-m, yonah, core2, knights-corner, knights-landing. Sources: TianoCore EDK II,
-  /// MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
+  /// This CPU takes the overflow interrupts of the uncore's counters (Intel). Sources: TianoCore
+  /// EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
   static constexpr field<debugctl, bits<13>> enable_uncore_pmi{"ENABLE_UNCORE_PMI"};
   /// The counters stop when one overflows. Sources: Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc;
   /// coreboot; Intel TDX module 1.5.
@@ -264,25 +261,20 @@ struct debugctl {
   /// The branch records stop when a counter overflows. Sources: Linux 6.12; TianoCore EDK II,
   /// MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
   static constexpr field<debugctl, bits<11>> freeze_lbrs_on_pmi{"FREEZE_LBRS_ON_PMI"};
-  /// Branches in user mode are not stored. On since-nehalem, atom, p5, p6, pentium-m, yonah, core2,
-  /// knights-corner, knights-landing. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc;
-  /// coreboot; Intel TDX module 1.5.
+  /// Branches in user mode are not stored (Intel). Sources: Linux 6.12; Xen; TianoCore EDK II,
+  /// MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
   static constexpr field<debugctl, bits<10>> bts_off_usr{"BTS_OFF_USR"};
-  /// Branches in the kernel are not stored. On since-nehalem, atom, p5, p6, pentium-m, yonah,
-  /// core2, knights-corner, knights-landing. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
-  /// ia32-doc; coreboot; Intel TDX module 1.5.
+  /// Branches in the kernel are not stored (Intel). Sources: Linux 6.12; Xen; TianoCore EDK II,
+  /// MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
   static constexpr field<debugctl, bits<9>> bts_off_os{"BTS_OFF_OS"};
-  /// A full branch buffer interrupts; otherwise it wraps. On since-nehalem, atom, p5, p6,
-  /// pentium-m, yonah, core2, knights-corner, knights-landing. Sources: Linux 6.12; Xen; TianoCore
-  /// EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
+  /// A full branch buffer interrupts; otherwise it wraps (Intel). Sources: Linux 6.12; Xen;
+  /// TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
   static constexpr field<debugctl, bits<8>> btint{"BTINT"};
-  /// Branch messages go to the buffer in the debug store. On since-nehalem, atom, p5, p6,
-  /// pentium-m, yonah, core2, knights-corner, knights-landing. Sources: Linux 6.12; Xen; TianoCore
-  /// EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
+  /// Branch messages go to the buffer in the debug store (Intel). Sources: Linux 6.12; Xen;
+  /// TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
   static constexpr field<debugctl, bits<7>> bts{"BTS"};
-  /// Each taken branch makes a trace message. On since-nehalem, atom, p5, p6, pentium-m, yonah,
-  /// core2, knights-corner, knights-landing. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
-  /// ia32-doc; coreboot; Intel TDX module 1.5.
+  /// Each taken branch makes a trace message (Intel). Sources: Linux 6.12; Xen; TianoCore EDK II,
+  /// MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
   static constexpr field<debugctl, bits<6>> tr{"TR"};
   /// One bit a pin: it reports a breakpoint and not a counter's event. On zen3, p6, k7, k8, k10,
   /// bobcat, bulldozer, jaguar, zen1, zen2. Single source: CHIPSEC; AMD's family 17h register

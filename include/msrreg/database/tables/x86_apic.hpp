@@ -119,7 +119,7 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "APIC_LVR"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "ExtApicSpace", .id = "ext_apic_space", .description = "AMD's extended registers, from 0x840, exist.", .models = models::amd, .bits = "31", .mask = 0x8000'0000, .access = access_mode::ro, .basis = {"Linux 6.12; CHIPSEC", false, false}},
+    {.name = "ExtApicSpace", .id = "ext_apic_space", .description = "AMD's extended registers, from 0x840, exist (AMD).", .bits = "31", .mask = 0x8000'0000, .access = access_mode::ro, .basis = {"Linux 6.12; CHIPSEC", false, false}},
     {.name = "DirectedEoi", .id = "directed_eoi", .description = "The broadcast of EOIs to the I/O APICs can be turned off.", .bits = "24", .mask = 0x100'0000, .access = access_mode::ro},
     {.name = "MaxLvtEntry", .id = "max_lvt_entry", .description = "Local interrupt sources, less one.", .bits = "23:16", .mask = 0xff'0000, .access = access_mode::ro},
     {.name = "Version", .id = "version", .description = "0x10 and up for an APIC inside the CPU.", .bits = "7:0", .mask = 0xff, .access = access_mode::ro},
@@ -235,7 +235,7 @@ inline constexpr db::field_info fields[] = {
     {.name = "IllegalRegister", .id = "illegal_register", .description = "Software used an APIC register that does not exist.", .bits = "7", .mask = 0x80, .access = access_mode::ro},
     {.name = "ReceiveIllegalVector", .id = "receive_illegal_vector", .description = "An interrupt arrived with a vector below 16.", .bits = "6", .mask = 0x40, .access = access_mode::ro},
     {.name = "SendIllegalVector", .id = "send_illegal_vector", .description = "An interrupt was sent with a vector below 16.", .bits = "5", .mask = 0x20, .access = access_mode::ro},
-    {.name = "RedirectableIpi", .id = "redirectable_ipi", .description = "A lowest-priority IPI was asked for, which this APIC cannot send.", .models = models::intel, .bits = "4", .mask = 0x10, .access = access_mode::ro, .basis = {"coreboot", true, false}},
+    {.name = "RedirectableIpi", .id = "redirectable_ipi", .description = "A lowest-priority IPI was asked for, which this APIC cannot send (Intel).", .bits = "4", .mask = 0x10, .access = access_mode::ro, .basis = {"coreboot", true, false}},
     {.name = "ReceiveAccept", .id = "receive_accept", .description = "No APIC took a message that this one received.", .bits = "3", .mask = 0x8, .access = access_mode::ro, .basis = {"Linux 6.12; CHIPSEC", false, false}},
     {.name = "SendAccept", .id = "send_accept", .description = "No APIC took a message that this one sent.", .bits = "2", .mask = 0x4, .access = access_mode::ro, .basis = {"Linux 6.12; CHIPSEC", false, false}},
     {.name = "ReceiveChecksum", .id = "receive_checksum", .description = "A message arrived damaged on the old three-wire APIC bus.", .bits = "1", .mask = 0x2, .access = access_mode::ro, .basis = {"Linux 6.12", true, false}},

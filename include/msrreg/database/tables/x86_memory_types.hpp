@@ -28,8 +28,8 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_MTRRcap"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "PRMRR", .id = "prmrr", .description = "The range registers for SGX's memory exist.", .models = models::intel, .bits = "12", .mask = 0x1000, .access = access_mode::ro, .basis = {"CHIPSEC", true, false}},
-    {.name = "SMRR", .id = "smrr", .description = "The range registers for SMM's memory exist.", .models = models::intel, .bits = "11", .mask = 0x800, .access = access_mode::ro, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; coreboot", false, false}},
+    {.name = "PRMRR", .id = "prmrr", .description = "The range registers for SGX's memory exist (Intel).", .bits = "12", .mask = 0x1000, .access = access_mode::ro, .basis = {"CHIPSEC", true, false}},
+    {.name = "SMRR", .id = "smrr", .description = "The range registers for SMM's memory exist (Intel).", .bits = "11", .mask = 0x800, .access = access_mode::ro, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; coreboot", false, false}},
     {.name = "WC", .id = "wc", .description = "Ranges can be write-combining.", .bits = "10", .mask = 0x400, .access = access_mode::ro, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it", false, false}},
     {.name = "FIX", .id = "fix", .description = "The fixed ranges of the first MiB exist.", .bits = "8", .mask = 0x100, .access = access_mode::ro, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it", false, false}},
     {.name = "VCNT", .id = "variable_count", .description = "Pairs of PHYSBASE and PHYSMASK registers.", .bits = "7:0", .mask = 0xff, .access = access_mode::ro, .basis = {"Xen; TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it", false, false}},

@@ -18,13 +18,13 @@ inline constexpr db::gate_info gate3{{0x7, 2, true, cpuid_output::edx}, 3, true}
 inline constexpr db::gate_info gate4{{0x7, 2, true, cpuid_output::edx}, 2, true};
 inline constexpr db::gate_info gate5{{0x7, 2, true, cpuid_output::edx}, 1, true};
 inline constexpr db::field_info fields[] = {
-    {.name = "BHI_DIS_S", .id = "bhi_dis_s", .description = "Branch history does not steer indirect branches in the kernel.", .models = models::intel, .bits = "10", .mask = 0x400, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate2},
-    {.name = "DDPD_U", .id = "ddpd_u", .description = "The prefetcher that follows data values is off in user mode.", .models = models::intel, .bits = "8", .mask = 0x100, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate3},
+    {.name = "BHI_DIS_S", .id = "bhi_dis_s", .description = "Branch history does not steer indirect branches in the kernel (Intel).", .bits = "10", .mask = 0x400, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate2},
+    {.name = "DDPD_U", .id = "ddpd_u", .description = "The prefetcher that follows data values is off in user mode (Intel).", .bits = "8", .mask = 0x100, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate3},
     {.name = "PSFD", .id = "psfd", .description = "Loads do not take a store's data on the guess that their addresses match.", .bits = "7", .mask = 0x80, .basis = {"Xen; CHIPSEC; Intel TDX module 1.5", false, false}},
-    {.name = "RRSBA_DIS_S", .id = "rrsba_dis_s", .description = "Kernel returns use no other predictor when the return stack is empty.", .models = models::intel, .bits = "6", .mask = 0x40, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate4},
-    {.name = "RRSBA_DIS_U", .id = "rrsba_dis_u", .description = "User returns use no other predictor when the return stack is empty.", .models = models::intel, .bits = "5", .mask = 0x20, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate4},
-    {.name = "IPRED_DIS_S", .id = "ipred_dis_s", .description = "The kernel does not run ahead at an indirect branch's predicted target.", .models = models::intel, .bits = "4", .mask = 0x10, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate5},
-    {.name = "IPRED_DIS_U", .id = "ipred_dis_u", .description = "User code does not run ahead at an indirect branch's predicted target.", .models = models::intel, .bits = "3", .mask = 0x8, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate5},
+    {.name = "RRSBA_DIS_S", .id = "rrsba_dis_s", .description = "Kernel returns use no other predictor when the return stack is empty (Intel).", .bits = "6", .mask = 0x40, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate4},
+    {.name = "RRSBA_DIS_U", .id = "rrsba_dis_u", .description = "User returns use no other predictor when the return stack is empty (Intel).", .bits = "5", .mask = 0x20, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate4},
+    {.name = "IPRED_DIS_S", .id = "ipred_dis_s", .description = "The kernel does not run ahead at an indirect branch's predicted target (Intel).", .bits = "4", .mask = 0x10, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate5},
+    {.name = "IPRED_DIS_U", .id = "ipred_dis_u", .description = "User code does not run ahead at an indirect branch's predicted target (Intel).", .bits = "3", .mask = 0x8, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate5},
     {.name = "SSBD", .id = "ssbd", .description = "Loads wait until the addresses of earlier stores are known (Spectre v4).", .bits = "2", .mask = 0x4},
     {.name = "STIBP", .id = "stibp", .description = "The sibling thread cannot steer this thread's indirect branches.", .bits = "1", .mask = 0x2},
     {.name = "IBRS", .id = "ibrs", .description = "Less privileged code cannot steer indirect branches (Spectre v2).", .bits = "0", .mask = 0x1},
@@ -38,7 +38,7 @@ inline constexpr db::alias_info aliases[] = {
 };
 inline constexpr db::gate_info gate2{{0x8000'0021, 0, true, cpuid_output::eax}, 27, true};
 inline constexpr db::field_info fields[] = {
-    {.name = "SBPB", .id = "sbpb", .description = "Like IBPB, but cheaper: predictions of a branch's type survive.", .models = models::amd, .bits = "7", .mask = 0x80, .access = access_mode::wo, .basis = {"Linux 6.12; Xen", true, false}, .gate = &pred_cmd::gate2},
+    {.name = "SBPB", .id = "sbpb", .description = "Like IBPB, but cheaper: predictions of a branch's type survive (AMD).", .bits = "7", .mask = 0x80, .access = access_mode::wo, .basis = {"Linux 6.12; Xen", true, false}, .gate = &pred_cmd::gate2},
     {.name = "IBPB", .id = "ibpb", .description = "Earlier code no longer steers later indirect branches.", .bits = "0", .mask = 0x1, .access = access_mode::wo},
 };
 }  // namespace pred_cmd

@@ -16,29 +16,32 @@ inline constexpr db::alias_info aliases[] = {
 inline constexpr db::gate_info gate1{{0x8000'0021, 0, true, cpuid_output::eax}, 8, true};
 inline constexpr db::gate_info gate2{{0x8000'0008, 0, true, cpuid_output::ebx}, 13, true};
 inline constexpr db::gate_info gate3{{0x8000'0008, 0, true, cpuid_output::ebx}, 8, true};
+inline constexpr db::gate_info gate4{{0x8000'0001, 0, true, cpuid_output::ecx}, 17, true};
+inline constexpr db::gate_info gate5{{0x8000'0001, 0, true, cpuid_output::edx}, 25, true};
+inline constexpr db::gate_info gate6{{0x8000'0001, 0, true, cpuid_output::ecx}, 2, true};
 inline constexpr db::field_info fields[] = {
-    {.name = "AIBRSE", .id = "aibrse", .description = "Automatic IBRS: the kernel is protected without writing SPEC_CTRL.", .models = models::amd, .bits = "21", .mask = 0x20'0000, .basis = {"Linux 6.12; Xen", true, false}, .gate = &efer::gate1},
-    {.name = "INTWB", .id = "intwb", .description = "WBINVD and WBNOINVD can be interrupted.", .models = models::amd, .bits = "18", .mask = 0x4'0000, .basis = {"CHIPSEC", true, false}, .gate = &efer::gate2},
-    {.name = "MCOMMIT", .id = "mcommit", .description = "The MCOMMIT instruction is allowed.", .models = models::amd, .bits = "17", .mask = 0x2'0000, .basis = {"CHIPSEC", true, false}, .gate = &efer::gate3},
-    {.name = "TCE", .id = "tce", .description = "INVLPG drops only the cached upper-level entries that lead to its page.", .models = models::amd, .bits = "15", .mask = 0x8000, .basis = {"Linux after 6.12; CHIPSEC; The x86_64 Rust crate", false, false}},
-    {.name = "FFXSR", .id = "ffxsr", .description = "FXSAVE and FXRSTOR skip the XMM registers in a 64-bit kernel.", .models = models::amd, .bits = "14", .mask = 0x4000, .basis = {"Linux 6.12; Xen; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot; The x86_64 Rust crate", false, false}},
-    {.name = "LMSLE", .id = "lmsle", .description = "Segment limits are checked in 64-bit mode.", .models = models::amd, .bits = "13", .mask = 0x2000, .basis = {"Linux 6.12; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot; The x86_64 Rust crate", false, false}},
-    {.name = "SVME", .id = "svme", .description = "The SVM instructions are allowed.", .models = models::amd, .bits = "12", .mask = 0x1000, .basis = {"Linux 6.12; Xen; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot; The x86_64 Rust crate", false, false}},
+    {.name = "AIBRSE", .id = "aibrse", .description = "Automatic IBRS: the kernel is protected without writing SPEC_CTRL (AMD).", .bits = "21", .mask = 0x20'0000, .basis = {"Linux 6.12; Xen", true, false}, .gate = &efer::gate1},
+    {.name = "INTWB", .id = "intwb", .description = "WBINVD and WBNOINVD can be interrupted (AMD).", .bits = "18", .mask = 0x4'0000, .basis = {"CHIPSEC", true, false}, .gate = &efer::gate2},
+    {.name = "MCOMMIT", .id = "mcommit", .description = "The MCOMMIT instruction is allowed (AMD).", .bits = "17", .mask = 0x2'0000, .basis = {"CHIPSEC", true, false}, .gate = &efer::gate3},
+    {.name = "TCE", .id = "tce", .description = "INVLPG drops only the cached upper-level entries that lead to its page (AMD).", .bits = "15", .mask = 0x8000, .basis = {"Linux after 6.12; CHIPSEC; The x86_64 Rust crate", false, false}, .gate = &efer::gate4},
+    {.name = "FFXSR", .id = "ffxsr", .description = "FXSAVE and FXRSTOR skip the XMM registers in a 64-bit kernel (AMD).", .bits = "14", .mask = 0x4000, .basis = {"Linux 6.12; Xen; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot; The x86_64 Rust crate", false, false}, .gate = &efer::gate5},
+    {.name = "LMSLE", .id = "lmsle", .description = "Segment limits are checked in 64-bit mode (AMD).", .bits = "13", .mask = 0x2000, .basis = {"Linux 6.12; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot; The x86_64 Rust crate", false, false}},
+    {.name = "SVME", .id = "svme", .description = "The SVM instructions are allowed (AMD).", .bits = "12", .mask = 0x1000, .basis = {"Linux 6.12; Xen; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot; The x86_64 Rust crate", false, false}, .gate = &efer::gate6},
     {.name = "NXE", .id = "nxe", .description = "Page tables can forbid execution.", .bits = "11", .mask = 0x800, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot; Intel TDX module 1.5; The x86_64 Rust crate", false, false}},
     {.name = "LMA", .id = "lma", .description = "Long mode is in force. The CPU sets this itself; write back what was read.", .bits = "10", .mask = 0x400, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot; Intel TDX module 1.5; The x86_64 Rust crate", false, false}},
     {.name = "LME", .id = "lme", .description = "Long mode starts when paging is next turned on.", .bits = "8", .mask = 0x100, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot; Intel TDX module 1.5; The x86_64 Rust crate", false, false}},
     {.name = "SCE", .id = "sce", .description = "SYSCALL and SYSRET are allowed.", .bits = "0", .mask = 0x1, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot; Intel TDX module 1.5; The x86_64 Rust crate", false, false}},
 };
-inline std::optional<double> evaluate_formula4([[maybe_unused]] const std::uint64_t* raw,
+inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
   if (!((bits<8>::extract(raw[0]) != 0) || !(bits<10>::extract(raw[0]) != 0))) {
     return std::nullopt;
   }
   return 1.0;
 }
-inline constexpr db::formula_info formula4{.text = "lme || !lma", .evaluate = evaluate_formula4};
+inline constexpr db::formula_info formula7{.text = "lme || !lma", .evaluate = evaluate_formula7};
 inline constexpr db::rule_info rules[] = {
-    {.message = "LMA is set without LME", .requirement = &formula4},
+    {.message = "LMA is set without LME", .requirement = &formula7},
 };
 }  // namespace efer
 
@@ -152,11 +155,11 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_XSS"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "LBR", .id = "lbr", .description = "The architectural last-branch records.", .models = models::since_skylake | models::since_goldmont, .bits = "15", .mask = 0x8000, .basis = {"Linux 6.12", true, false}},
+    {.name = "LBR", .id = "lbr", .description = "The architectural last-branch records (Intel).", .bits = "15", .mask = 0x8000, .basis = {"Linux 6.12", true, false}},
     {.name = "CET_S", .id = "cet_s", .description = "The shadow stack pointers of rings 0 to 2.", .bits = "12", .mask = 0x1000, .basis = {"Linux 6.12; CHIPSEC", false, false}},
     {.name = "CET_U", .id = "cet_u", .description = "User mode's control-flow settings and shadow stack pointer.", .bits = "11", .mask = 0x800, .basis = {"Linux 6.12; CHIPSEC", false, false}},
-    {.name = "PASID", .id = "pasid", .description = "The address space ID for ENQCMD.", .models = models::since_skylake | models::since_goldmont, .bits = "10", .mask = 0x400, .basis = {"Linux 6.12", true, false}},
-    {.name = "PT", .id = "pt", .description = "The Processor Trace registers.", .models = models::since_skylake | models::since_goldmont, .bits = "8", .mask = 0x100, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc", false, false}},
+    {.name = "PASID", .id = "pasid", .description = "The address space ID for ENQCMD (Intel).", .bits = "10", .mask = 0x400, .basis = {"Linux 6.12", true, false}},
+    {.name = "PT", .id = "pt", .description = "The Processor Trace registers (Intel).", .bits = "8", .mask = 0x100, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc", false, false}},
 };
 }  // namespace xss
 
@@ -168,16 +171,16 @@ inline constexpr db::alias_info aliases[] = {
 };
 inline constexpr db::gate_info gate1{{0x7, 0, true, cpuid_output::ecx}, 24, true};
 inline constexpr db::field_info fields[] = {
-    {.name = "RTM_DEBUG", .id = "rtm_debug", .description = "A breakpoint in a transaction restarts it, so that it can be debugged.", .models = models::since_nehalem | models::atom | models::p5 | models::p6 | models::pentium_m | models::yonah | models::core2 | models::knights_corner | models::knights_landing, .bits = "15", .mask = 0x8000, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; Intel TDX module 1.5", false, false}},
-    {.name = "FREEZE_WHILE_SMM", .id = "freeze_while_smm", .description = "Counters and branch records stop during system management mode.", .models = models::since_nehalem | models::atom | models::p5 | models::p6 | models::pentium_m | models::yonah | models::core2 | models::knights_corner | models::knights_landing, .bits = "14", .mask = 0x4000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
-    {.name = "ENABLE_UNCORE_PMI", .id = "enable_uncore_pmi", .description = "This CPU takes the overflow interrupts of the uncore's counters.", .models = models::since_nehalem | models::atom | models::p5 | models::p6 | models::pentium_m | models::yonah | models::core2 | models::knights_corner | models::knights_landing, .bits = "13", .mask = 0x2000, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
+    {.name = "RTM_DEBUG", .id = "rtm_debug", .description = "A breakpoint in a transaction restarts it, so that it can be debugged (Intel).", .bits = "15", .mask = 0x8000, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; Intel TDX module 1.5", false, false}},
+    {.name = "FREEZE_WHILE_SMM", .id = "freeze_while_smm", .description = "Counters and branch records stop during system management mode (Intel).", .bits = "14", .mask = 0x4000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
+    {.name = "ENABLE_UNCORE_PMI", .id = "enable_uncore_pmi", .description = "This CPU takes the overflow interrupts of the uncore's counters (Intel).", .bits = "13", .mask = 0x2000, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
     {.name = "FREEZE_PERFMON_ON_PMI", .id = "freeze_perfmon_on_pmi", .description = "The counters stop when one overflows.", .bits = "12", .mask = 0x1000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
     {.name = "FREEZE_LBRS_ON_PMI", .id = "freeze_lbrs_on_pmi", .description = "The branch records stop when a counter overflows.", .bits = "11", .mask = 0x800, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
-    {.name = "BTS_OFF_USR", .id = "bts_off_usr", .description = "Branches in user mode are not stored.", .models = models::since_nehalem | models::atom | models::p5 | models::p6 | models::pentium_m | models::yonah | models::core2 | models::knights_corner | models::knights_landing, .bits = "10", .mask = 0x400, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
-    {.name = "BTS_OFF_OS", .id = "bts_off_os", .description = "Branches in the kernel are not stored.", .models = models::since_nehalem | models::atom | models::p5 | models::p6 | models::pentium_m | models::yonah | models::core2 | models::knights_corner | models::knights_landing, .bits = "9", .mask = 0x200, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
-    {.name = "BTINT", .id = "btint", .description = "A full branch buffer interrupts; otherwise it wraps.", .models = models::since_nehalem | models::atom | models::p5 | models::p6 | models::pentium_m | models::yonah | models::core2 | models::knights_corner | models::knights_landing, .bits = "8", .mask = 0x100, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
-    {.name = "BTS", .id = "bts", .description = "Branch messages go to the buffer in the debug store.", .models = models::since_nehalem | models::atom | models::p5 | models::p6 | models::pentium_m | models::yonah | models::core2 | models::knights_corner | models::knights_landing, .bits = "7", .mask = 0x80, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
-    {.name = "TR", .id = "tr", .description = "Each taken branch makes a trace message.", .models = models::since_nehalem | models::atom | models::p5 | models::p6 | models::pentium_m | models::yonah | models::core2 | models::knights_corner | models::knights_landing, .bits = "6", .mask = 0x40, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
+    {.name = "BTS_OFF_USR", .id = "bts_off_usr", .description = "Branches in user mode are not stored (Intel).", .bits = "10", .mask = 0x400, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
+    {.name = "BTS_OFF_OS", .id = "bts_off_os", .description = "Branches in the kernel are not stored (Intel).", .bits = "9", .mask = 0x200, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
+    {.name = "BTINT", .id = "btint", .description = "A full branch buffer interrupts; otherwise it wraps (Intel).", .bits = "8", .mask = 0x100, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
+    {.name = "BTS", .id = "bts", .description = "Branch messages go to the buffer in the debug store (Intel).", .bits = "7", .mask = 0x80, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
+    {.name = "TR", .id = "tr", .description = "Each taken branch makes a trace message (Intel).", .bits = "6", .mask = 0x40, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}},
     {.name = "PB", .id = "pins", .description = "One bit a pin: it reports a breakpoint and not a counter's event.", .models = models::zen3 | models::p6 | models::k7 | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar | models::zen1 | models::zen2, .bits = "5:2", .mask = 0x3c, .basis = {"CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it", true, false}},
     {.name = "BLD", .id = "bus_lock_detect", .description = "A bus lock in user mode raises a debug exception.", .models = models::since_nehalem | models::atom | models::since_zen4 | models::p5 | models::pentium_m | models::yonah | models::core2 | models::knights_corner | models::knights_landing | models::k6, .bits = "2", .mask = 0x4, .basis = {"Linux 6.12; Intel TDX module 1.5", false, false}, .gate = &debugctl::gate1},
     {.name = "BTF", .id = "btf", .description = "Single-stepping stops at branches only.", .bits = "1", .mask = 0x2},

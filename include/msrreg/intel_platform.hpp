@@ -582,7 +582,7 @@ struct dca0_cap {
   static constexpr field<dca0_cap, bits<10, 7>> dca_queue_size{"DCA_QUEUE_SIZE"};
   /// Which variant of the mechanism this is.
   static constexpr field<dca0_cap, bits<6, 3>> dca_type{"DCA_TYPE"};
-  /// A code for the transaction that is used; its values are not published.
+  /// A code for the transaction that it uses.
   static constexpr field<dca0_cap, bits<2, 1>> transaction{"TRANSACTION"};
   /// It is fused on, and nothing disables it.
   static constexpr field<dca0_cap, bits<0>, access_mode::ro> dca_active{"DCA_ACTIVE"};

@@ -414,7 +414,8 @@ struct mc_status {
   static constexpr std::optional<mca_severity> intel_severity(value<mc_status> self) {
     return !self[val] ? mca_severity::none : !self[uc] ? mca_severity::corrected : self[pcc] ?
         mca_severity::fatal : self[action_required] ? mca_severity::action_required : self[signaled]
-        ? mca_severity::action_optional : mca_severity::uncorrected_no_action;
+        || (detail::whole(self[error_code]) & 0xeff0) == 0xc0 || (detail::whole(self[error_code]) &
+        0xefff) == 0x17a ? mca_severity::action_optional : mca_severity::uncorrected_no_action;
   }
 
   /// On amd.

@@ -322,7 +322,7 @@ inline constexpr db::field_info fields[] = {
     {.name = "DCA_DELAY", .id = "dca_delay", .description = "Keeps what is written, and has no effect.", .bits = "16:13", .mask = 0x1'e000},
     {.name = "DCA_QUEUE_SIZE", .id = "dca_queue_size", .description = "Size of the queue of prefetch hints.", .bits = "10:7", .mask = 0x780},
     {.name = "DCA_TYPE", .id = "dca_type", .description = "Which variant of the mechanism this is.", .bits = "6:3", .mask = 0x78},
-    {.name = "TRANSACTION", .id = "transaction", .description = "A code for the transaction that is used; its values are not published.", .bits = "2:1", .mask = 0x6},
+    {.name = "TRANSACTION", .id = "transaction", .description = "A code for the transaction that it uses.", .bits = "2:1", .mask = 0x6},
     {.name = "DCA_ACTIVE", .id = "dca_active", .description = "It is fused on, and nothing disables it.", .bits = "0", .mask = 0x1, .access = access_mode::ro},
 };
 }  // namespace dca0_cap

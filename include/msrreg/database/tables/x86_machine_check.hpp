@@ -279,9 +279,11 @@ inline std::optional<double> evaluate_formula9([[maybe_unused]] const std::uint6
     [[maybe_unused]] double input) {
   return real(!(bits<63>::extract(raw[0]) != 0) ? whole(0x0) : !(bits<61>::extract(raw[0]) != 0) ?
       whole(0x1) : (bits<57>::extract(raw[0]) != 0) ? whole(0x7) : (bits<55>::extract(raw[0]) != 0)
-      ? whole(0x5) : (bits<56>::extract(raw[0]) != 0) ? whole(0x4) : whole(0x3));
+      ? whole(0x5) : (bits<56>::extract(raw[0]) != 0) || (whole(bits<15, 0>::extract(raw[0])) &
+      0xeff0) == 0xc0 || (whole(bits<15, 0>::extract(raw[0])) & 0xefff) == 0x17a ? whole(0x4) :
+      whole(0x3));
 }
-inline constexpr db::formula_info formula9{.text = "!val ? mca_severity.none : !uc ? mca_severity.corrected : pcc ? mca_severity.fatal : action_required ? mca_severity.action_required : signaled ? mca_severity.action_optional : mca_severity.uncorrected_no_action", .evaluate = evaluate_formula9};
+inline constexpr db::formula_info formula9{.text = "!val ? mca_severity.none : !uc ? mca_severity.corrected : pcc ? mca_severity.fatal : action_required ? mca_severity.action_required : signaled || (error_code & 0xeff0) == 0xc0 || (error_code & 0xefff) == 0x17a ? mca_severity.action_optional : mca_severity.uncorrected_no_action", .evaluate = evaluate_formula9};
 inline std::optional<double> evaluate_formula10([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
   return real(!(bits<63>::extract(raw[0]) != 0) ? whole(0x0) : (bits<61>::extract(raw[0]) != 0) ?

@@ -229,16 +229,26 @@ struct ibs_fetch_physaddr {
   static constexpr msr_id msr{"IBS_FETCH_PHYSADDR", 0xc001'1032, access_mode::rw};
   static constexpr const char* models = "since-k10";
 
-  /// Physical address of the fetch. Parts up to Zen 3 implement 48 bits. Valid if
-  /// ibs_fetch_ctl.phy_addr_valid. Sources: Linux 6.12; AMD IBS Toolkit.
+  /// Physical address of the fetch. Valid if ibs_fetch_ctl.phy_addr_valid. Sources: Linux 6.12; AMD
+  /// IBS Toolkit.
   static constexpr field<ibs_fetch_physaddr, bits<63, 0>> address{"IbsFetchPhysAd"};
+  /// The part of the address that CPUs up to Zen 3 implement. Valid if
+  /// ibs_fetch_ctl.phy_addr_valid. On zen3, k10, bobcat, bulldozer, jaguar, zen1, zen2. Sources:
+  /// CHIPSEC; AMD IBS Toolkit.
+  static constexpr field<ibs_fetch_physaddr, bits<47, 0>> address48{"IbsFetchPhysAd48"};
 
   static constexpr bool is_valid(decltype(address) /*field*/, value<ibs_fetch_physaddr> /*self*/,
       value<ibs_fetch_ctl> ibs_fetch_ctl_value) {
     return ibs_fetch_ctl_value[ibs_fetch_ctl::phy_addr_valid];
   }
+  static constexpr bool is_valid(decltype(address48) /*field*/, value<ibs_fetch_physaddr> /*self*/,
+      value<ibs_fetch_ctl> ibs_fetch_ctl_value) {
+    return ibs_fetch_ctl_value[ibs_fetch_ctl::phy_addr_valid];
+  }
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xffff'ffff'ffff;
+  static constexpr auto unpack_fields(auto use) { return use(address, address48); }
 };
 
 /// Sets the interval between op samples and which of them are kept.
@@ -632,16 +642,26 @@ struct ibs_dc_physaddr {
   static constexpr msr_id msr{"IBS_DC_PHYSADDR", 0xc001'1039, access_mode::rw};
   static constexpr const char* models = "since-k10";
 
-  /// Physical address of the data. Parts up to Zen 3 implement 48 bits. Valid if
-  /// ibs_op_data3.dc_phy_addr_valid. Single source: Linux 6.12.
+  /// Physical address of the data. Valid if ibs_op_data3.dc_phy_addr_valid. Single source: Linux
+  /// 6.12.
   static constexpr field<ibs_dc_physaddr, bits<63, 0>> address{"IbsDcPhysAd"};
+  /// The part of the address that CPUs up to Zen 3 implement. Valid if
+  /// ibs_op_data3.dc_phy_addr_valid. On zen3, k10, bobcat, bulldozer, jaguar, zen1, zen2. Sources:
+  /// CHIPSEC; AMD IBS Toolkit.
+  static constexpr field<ibs_dc_physaddr, bits<47, 0>> address48{"IbsDcPhysAd48"};
 
   static constexpr bool is_valid(decltype(address) /*field*/, value<ibs_dc_physaddr> /*self*/,
       value<ibs_op_data3> ibs_op_data3_value) {
     return ibs_op_data3_value[ibs_op_data3::dc_phy_addr_valid];
   }
+  static constexpr bool is_valid(decltype(address48) /*field*/, value<ibs_dc_physaddr> /*self*/,
+      value<ibs_op_data3> ibs_op_data3_value) {
+    return ibs_op_data3_value[ibs_op_data3::dc_phy_addr_valid];
+  }
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xffff'ffff'ffff;
+  static constexpr auto unpack_fields(auto use) { return use(address, address48); }
 };
 
 /// Tells which extended APIC vector entry delivers IBS interrupts.

@@ -45,8 +45,7 @@ enum class rep_string_threshold : std::uint8_t {
 };
 
 /// Turns the data prefetchers off one by one: a set bit disables.
-/// Also PREFETCH_CONTROL. One per core. Needs CPUID 0x80000021.0.eax[13] = 1. Sources: CHIPSEC;
-/// illumos; CoreFreq.
+/// One per core. Needs CPUID 0x80000021.0.eax[13] = 1. Sources: CHIPSEC; illumos; CoreFreq.
 struct prefetch_control {
   static constexpr msr_id msr{"PrefetchControl", 0xc000'0108, access_mode::rw};
   static constexpr const char* models = "since-zen3";

@@ -163,7 +163,8 @@ inline constexpr db::operand_info others_formula2[] = {
 };
 inline constexpr db::formula_info formula2{.text = "ibs_fetch_ctl.phy_addr_valid", .evaluate = evaluate_formula2, .others = rows_of(others_formula2)};
 inline constexpr db::field_info fields[] = {
-    {.name = "IbsFetchPhysAd", .id = "address", .description = "Physical address of the fetch. Parts up to Zen 3 implement 48 bits.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .basis = {"Linux 6.12; AMD IBS Toolkit", false, false}, .valid_if = &formula2},
+    {.name = "IbsFetchPhysAd", .id = "address", .description = "Physical address of the fetch.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .basis = {"Linux 6.12; AMD IBS Toolkit", false, false}, .valid_if = &formula2},
+    {.name = "IbsFetchPhysAd48", .id = "address48", .description = "The part of the address that CPUs up to Zen 3 implement.", .models = models::zen3 | models::k10 | models::bobcat | models::bulldozer | models::jaguar | models::zen1 | models::zen2, .bits = "47:0", .mask = 0xffff'ffff'ffff, .view = true, .basis = {"CHIPSEC; AMD IBS Toolkit", false, false}, .valid_if = &formula2},
 };
 }  // namespace ibs_fetch_physaddr
 
@@ -495,7 +496,8 @@ inline constexpr db::operand_info others_formula2[] = {
 };
 inline constexpr db::formula_info formula2{.text = "ibs_op_data3.dc_phy_addr_valid", .evaluate = evaluate_formula2, .others = rows_of(others_formula2)};
 inline constexpr db::field_info fields[] = {
-    {.name = "IbsDcPhysAd", .id = "address", .description = "Physical address of the data. Parts up to Zen 3 implement 48 bits.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .basis = {"Linux 6.12", true, false}, .valid_if = &formula2},
+    {.name = "IbsDcPhysAd", .id = "address", .description = "Physical address of the data.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .basis = {"Linux 6.12", true, false}, .valid_if = &formula2},
+    {.name = "IbsDcPhysAd48", .id = "address48", .description = "The part of the address that CPUs up to Zen 3 implement.", .models = models::zen3 | models::k10 | models::bobcat | models::bulldozer | models::jaguar | models::zen1 | models::zen2, .bits = "47:0", .mask = 0xffff'ffff'ffff, .view = true, .basis = {"CHIPSEC; AMD IBS Toolkit", false, false}, .valid_if = &formula2},
 };
 }  // namespace ibs_dc_physaddr
 

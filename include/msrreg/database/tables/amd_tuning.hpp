@@ -32,9 +32,6 @@ inline constexpr db::enum_info info{"msrreg::amd::rep_string_threshold", false, 
 
 namespace prefetch_control {
 inline constexpr db::gate_info gate1{{0x8000'0021, 0, true, cpuid_output::eax}, 13, true};
-inline constexpr db::alias_info aliases[] = {
-    {.name = "PREFETCH_CONTROL"},
-};
 inline constexpr db::field_info fields[] = {
     {.name = "UpDown", .id = "up_down_dis", .description = "Do not fetch the neighbouring line into the L2.", .bits = "5", .mask = 0x20},
     {.name = "L2Stream", .id = "l2_stream_dis", .description = "Do not run ahead of sequential accesses into the L2.", .bits = "3", .mask = 0x8},
@@ -164,7 +161,7 @@ inline constexpr db::field_info fields[] = {
 }  // namespace de_cfg2
 
 inline constexpr db::register_info registers[] = {
-    {.name = "PrefetchControl", .id = "prefetch_control", .name_space = "msrreg::amd", .header = "amd_tuning", .description = "Turns the data prefetchers off one by one: a set bit disables.", .at = {0xc000'0108}, .access = access_mode::rw, .scope = "core", .models = models::since_zen3, .basis = {"CHIPSEC; illumos; CoreFreq", false, false}, .gate = &prefetch_control::gate1, .aliases = rows_of(prefetch_control::aliases), .fields = rows_of(prefetch_control::fields)},
+    {.name = "PrefetchControl", .id = "prefetch_control", .name_space = "msrreg::amd", .header = "amd_tuning", .description = "Turns the data prefetchers off one by one: a set bit disables.", .at = {0xc000'0108}, .access = access_mode::rw, .scope = "core", .models = models::since_zen3, .basis = {"CHIPSEC; illumos; CoreFreq", false, false}, .gate = &prefetch_control::gate1, .fields = rows_of(prefetch_control::fields)},
     {.name = "MCODE_CTL", .id = "mcode_ctl", .name_space = "msrreg::amd", .header = "amd_tuning", .description = "Tunes microcoded instructions, such as when long copies bypass the caches.", .at = {0xc001'1000}, .access = access_mode::rw, .scope = "thread", .models = models::since_zen3, .basis = {"illumos", true, false}, .fields = rows_of(mcode_ctl::fields)},
     {.name = "LS_CFG", .id = "ls_cfg", .name_space = "msrreg::amd", .header = "amd_tuning", .description = "Switches of the load-store unit. Before SPEC_CTRL had SSBD, that mitigation was here.", .at = {0xc001'1020}, .access = access_mode::rw, .scope = "unknown", .models = models::since_k10, .basis = {"Linux 6.12; Xen; coreboot", false, false}, .aliases = rows_of(ls_cfg::aliases), .fields = rows_of(ls_cfg::fields)},
     {.name = "IC_CFG", .id = "ic_cfg", .name_space = "msrreg::amd", .header = "amd_tuning", .description = "Switches of the instruction cache and fetch unit.", .at = {0xc001'1021}, .access = access_mode::rw, .scope = "unknown", .models = models::since_k10, .basis = {"Linux 6.12; Xen; coreboot", false, false}, .aliases = rows_of(ic_cfg::aliases), .fields = rows_of(ic_cfg::fields)},

@@ -6,6 +6,8 @@ test_dep = declare_dependency(
 )
 
 test_env = environment({
+  'MSRREG': msrreg.full_path(),
+  'MSRREG_GEN': msrreg_gen.full_path(),
   'MSRREG_SOURCE_DIR': meson.project_source_root(),
   'MSRREG_SHARED_DIR': get_option('shared_dir'),
   'MSRREG_SANITIZED': get_option('b_sanitize') == 'none' ? '' : '1',

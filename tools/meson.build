@@ -5,3 +5,4 @@ elf_dep = dependency('libelf')
 version_define = '-DMSRREG_VERSION="@0@"'.format(meson.project_version())
 
 subdir('gen')
+subdir('cli')

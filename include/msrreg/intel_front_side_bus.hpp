@@ -61,7 +61,8 @@ struct p5_ctr {
 /// register reference, as RyzMasterRace transcribes it; coreboot.
 struct ebl_cr_poweron {
   static constexpr msr_id msr{"MSR_EBL_CR_POWERON", 0x2a, access_mode::rw};
-  static constexpr const char* models = "amd,atom,p6,pentium-m,yonah,core2";
+  static constexpr const char* models =
+      "amd,since-goldmont,p6,pentium-m,yonah,core2,bonnell,silvermont,airmont";
 
   /// A fifth bit of the code for the clock ratio. On p6. Single source: TianoCore EDK II, MdePkg.
   static constexpr field<ebl_cr_poweron, bits<27>, access_mode::ro>

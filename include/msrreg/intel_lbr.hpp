@@ -141,7 +141,7 @@ struct lbr_info {
 struct lbr_select {
   static constexpr msr_id msr{"MSR_LBR_SELECT", 0x1c8, access_mode::rw};
   static constexpr const char* models =
-      "skylake-client,nehalem,nehalem-ex,westmere,westmere-ex,silvermont,airmont,knights-landing,sandybridge,sandybridge-ep,ivybridge,ivybridge-ep,haswell,haswell-ep,broadwell,broadwell-ep,broadwell-de,skylake-sp,cannonlake,icelake,icelake-sp,tigerlake,rocketlake,lakefield,goldmont,denverton,goldmont-plus,tremont,snowridge";
+      "skylake-client,nehalem,nehalem-ex,westmere,westmere-ex,silvermont,avoton,airmont,knights-landing,sandybridge,sandybridge-ep,ivybridge,ivybridge-ep,haswell,haswell-ep,broadwell,broadwell-ep,broadwell-de,skylake-sp,cannonlake,icelake,icelake-sp,tigerlake,rocketlake,lakefield,goldmont,denverton,goldmont-plus,tremont,snowridge";
 
   /// A return removes its call, so that the records form the call stack. On skylake-client,
   /// haswell, haswell-ep, broadwell, broadwell-ep, broadwell-de, skylake-sp, cannonlake, icelake,
@@ -176,7 +176,7 @@ struct lbr_select {
 struct lastbranch_tos {
   static constexpr msr_id msr{"MSR_LASTBRANCH_TOS", 0x1c9, access_mode::rw};
   static constexpr const char* models =
-      "skylake-client,pentium-m,yonah,core2,nehalem,nehalem-ex,westmere,westmere-ex,bonnell,silvermont,airmont,knights-landing,sandybridge,sandybridge-ep,ivybridge,ivybridge-ep,haswell,haswell-ep,broadwell,broadwell-ep,broadwell-de,skylake-sp,cannonlake,icelake,icelake-sp,tigerlake,rocketlake,lakefield,goldmont,denverton,goldmont-plus,tremont,snowridge";
+      "skylake-client,pentium-m,yonah,core2,nehalem,nehalem-ex,westmere,westmere-ex,bonnell,silvermont,avoton,airmont,knights-landing,sandybridge,sandybridge-ep,ivybridge,ivybridge-ep,haswell,haswell-ep,broadwell,broadwell-ep,broadwell-de,skylake-sp,cannonlake,icelake,icelake-sp,tigerlake,rocketlake,lakefield,goldmont,denverton,goldmont-plus,tremont,snowridge";
 
   /// Index of the newest record; shorter rings use fewer bits. Single source: Linux 6.12.
   static constexpr field<lastbranch_tos, bits<4, 0>> top{"Top"};

@@ -2,7 +2,6 @@
 
 #include <msrreg/core/layout.hpp>
 #include <ranges>
-#include <set>
 
 #include "load_catalog.hpp"
 #include "names.hpp"
@@ -229,25 +228,20 @@ class layout_loader {
   }
 
   void add_presets(const std::string& id, const json& presets) {
-    auto group = std::ranges::find(target_.presets, id, &preset_group::id);
-    if (group == target_.presets.end()) {
-      if (target_.presets.size() == most_entries) {
-        throw refusal{fmt::format("{}: more than the limit of {} groups of presets", target_.where,
-                                  most_entries)};
-      }
-      group = target_.presets.insert(group, {id, {}});
+    if (inherited_ && std::ranges::count(target_.presets, id, &preset_group::id) != 0) {
+      return;
     }
-    std::set<std::string> replaced;
-    for (const preset& each : group->presets) {
-      replaced.insert(each.name);
+    if (target_.presets.size() == most_entries) {
+      throw refusal{fmt::format("{}: more than the limit of {} groups of presets", target_.where,
+                                most_entries)};
     }
+    preset_group group{id, {}};
     for (const auto& [name, words] : presets.items()) {
       const std::string preset_id = default_id(name);
-      if (!replaced.contains(name)) {
-        const bool taken = preset_id == "all" || preset_id == id;
-        group->presets.push_back({name, taken ? preset_id + '_' : preset_id, text_of(words)});
-      }
+      const bool taken = preset_id == "all" || preset_id == id;
+      group.presets.push_back({name, taken ? preset_id + '_' : preset_id, text_of(words)});
     }
+    target_.presets.push_back(std::move(group));
   }
 
   reg& target_;

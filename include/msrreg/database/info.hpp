@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <msrreg/core/formula.hpp>
@@ -31,7 +32,7 @@ struct location {
   bool is_cpuid = false;
   cpuid_output output = cpuid_output::eax;
 
-  friend constexpr bool operator==(location, location) = default;
+  friend constexpr auto operator<=>(location, location) = default;
 };
 
 struct enumerator_info {

@@ -48,13 +48,14 @@ class model_set {
 
 namespace detail {
 
-/// Calls `use` with few of `named` whose `models` together are `wanted`. The first of equals wins.
+/// Calls `use` with few of `named` whose `models` together are `wanted`, and perhaps some of
+/// `harmless`. The first of equals wins.
 template <class Named, class Use>
-constexpr void cover(model_set wanted, const Named& named, Use use) {
+constexpr void cover(model_set wanted, const Named& named, Use use, model_set harmless = {}) {
   for (model_set left = wanted; !left.empty();) {
     decltype(&named[0]) best = nullptr;
     for (const auto& entry : named) {
-      if (wanted.contains(entry.models) &&
+      if ((wanted | harmless).contains(entry.models) &&
           (entry.models & left).size() > (best != nullptr ? (best->models & left).size() : 0)) {
         best = &entry;
       }

@@ -19,62 +19,63 @@ inline constexpr model_set westmere = model_set::at(8);
 inline constexpr model_set westmere_ex = model_set::at(9);
 inline constexpr model_set bonnell = model_set::at(10);
 inline constexpr model_set silvermont = model_set::at(11);
-inline constexpr model_set airmont = model_set::at(12);
-inline constexpr model_set knights_corner = model_set::at(13);
-inline constexpr model_set knights_landing = model_set::at(14);
-inline constexpr model_set sandybridge = model_set::at(15);
-inline constexpr model_set sandybridge_ep = model_set::at(16);
-inline constexpr model_set ivybridge = model_set::at(17);
-inline constexpr model_set ivybridge_ep = model_set::at(18);
-inline constexpr model_set haswell = model_set::at(19);
-inline constexpr model_set haswell_ep = model_set::at(20);
-inline constexpr model_set broadwell = model_set::at(21);
-inline constexpr model_set broadwell_ep = model_set::at(22);
-inline constexpr model_set broadwell_de = model_set::at(23);
-inline constexpr model_set skylake = model_set::at(24);
-inline constexpr model_set kabylake = model_set::at(25);
-inline constexpr model_set cometlake = model_set::at(26);
-inline constexpr model_set skylake_sp = model_set::at(27);
-inline constexpr model_set cannonlake = model_set::at(28);
-inline constexpr model_set icelake = model_set::at(29);
-inline constexpr model_set icelake_sp = model_set::at(30);
-inline constexpr model_set tigerlake = model_set::at(31);
-inline constexpr model_set rocketlake = model_set::at(32);
-inline constexpr model_set lakefield = model_set::at(33);
-inline constexpr model_set alderlake = model_set::at(34);
-inline constexpr model_set raptorlake = model_set::at(35);
-inline constexpr model_set meteorlake = model_set::at(36);
-inline constexpr model_set arrowlake = model_set::at(37);
-inline constexpr model_set lunarlake = model_set::at(38);
-inline constexpr model_set pantherlake = model_set::at(39);
-inline constexpr model_set sapphirerapids = model_set::at(40);
-inline constexpr model_set emeraldrapids = model_set::at(41);
-inline constexpr model_set graniterapids = model_set::at(42);
-inline constexpr model_set diamondrapids = model_set::at(43);
-inline constexpr model_set goldmont = model_set::at(44);
-inline constexpr model_set denverton = model_set::at(45);
-inline constexpr model_set goldmont_plus = model_set::at(46);
-inline constexpr model_set tremont = model_set::at(47);
-inline constexpr model_set snowridge = model_set::at(48);
-inline constexpr model_set alderlake_n = model_set::at(49);
-inline constexpr model_set sierraforest = model_set::at(50);
-inline constexpr model_set grandridge = model_set::at(51);
-inline constexpr model_set clearwaterforest = model_set::at(52);
-inline constexpr model_set k6 = model_set::at(53);
-inline constexpr model_set k7 = model_set::at(54);
-inline constexpr model_set k8 = model_set::at(55);
-inline constexpr model_set k10 = model_set::at(56);
-inline constexpr model_set bobcat = model_set::at(57);
-inline constexpr model_set bulldozer = model_set::at(58);
-inline constexpr model_set jaguar = model_set::at(59);
-inline constexpr model_set zen1 = model_set::at(60);
-inline constexpr model_set zen2 = model_set::at(61);
-inline constexpr model_set milan = model_set::at(62);
-inline constexpr model_set zen3_client = model_set::at(63);
-inline constexpr model_set zen4 = model_set::at(64);
-inline constexpr model_set zen5 = model_set::at(65);
+inline constexpr model_set avoton = model_set::at(12);
+inline constexpr model_set airmont = model_set::at(13);
+inline constexpr model_set knights_corner = model_set::at(14);
+inline constexpr model_set knights_landing = model_set::at(15);
+inline constexpr model_set sandybridge = model_set::at(16);
+inline constexpr model_set sandybridge_ep = model_set::at(17);
+inline constexpr model_set ivybridge = model_set::at(18);
+inline constexpr model_set ivybridge_ep = model_set::at(19);
+inline constexpr model_set haswell = model_set::at(20);
+inline constexpr model_set haswell_ep = model_set::at(21);
+inline constexpr model_set broadwell = model_set::at(22);
+inline constexpr model_set broadwell_ep = model_set::at(23);
+inline constexpr model_set broadwell_de = model_set::at(24);
+inline constexpr model_set skylake = model_set::at(25);
+inline constexpr model_set kabylake = model_set::at(26);
+inline constexpr model_set cometlake = model_set::at(27);
+inline constexpr model_set skylake_sp = model_set::at(28);
+inline constexpr model_set cannonlake = model_set::at(29);
+inline constexpr model_set icelake = model_set::at(30);
+inline constexpr model_set icelake_sp = model_set::at(31);
+inline constexpr model_set tigerlake = model_set::at(32);
+inline constexpr model_set rocketlake = model_set::at(33);
+inline constexpr model_set lakefield = model_set::at(34);
+inline constexpr model_set alderlake = model_set::at(35);
+inline constexpr model_set raptorlake = model_set::at(36);
+inline constexpr model_set meteorlake = model_set::at(37);
+inline constexpr model_set arrowlake = model_set::at(38);
+inline constexpr model_set lunarlake = model_set::at(39);
+inline constexpr model_set pantherlake = model_set::at(40);
+inline constexpr model_set sapphirerapids = model_set::at(41);
+inline constexpr model_set emeraldrapids = model_set::at(42);
+inline constexpr model_set graniterapids = model_set::at(43);
+inline constexpr model_set diamondrapids = model_set::at(44);
+inline constexpr model_set goldmont = model_set::at(45);
+inline constexpr model_set denverton = model_set::at(46);
+inline constexpr model_set goldmont_plus = model_set::at(47);
+inline constexpr model_set tremont = model_set::at(48);
+inline constexpr model_set snowridge = model_set::at(49);
+inline constexpr model_set alderlake_n = model_set::at(50);
+inline constexpr model_set sierraforest = model_set::at(51);
+inline constexpr model_set grandridge = model_set::at(52);
+inline constexpr model_set clearwaterforest = model_set::at(53);
+inline constexpr model_set k6 = model_set::at(54);
+inline constexpr model_set k7 = model_set::at(55);
+inline constexpr model_set k8 = model_set::at(56);
+inline constexpr model_set k10 = model_set::at(57);
+inline constexpr model_set bobcat = model_set::at(58);
+inline constexpr model_set bulldozer = model_set::at(59);
+inline constexpr model_set jaguar = model_set::at(60);
+inline constexpr model_set zen1 = model_set::at(61);
+inline constexpr model_set zen2 = model_set::at(62);
+inline constexpr model_set milan = model_set::at(63);
+inline constexpr model_set zen3_client = model_set::at(64);
+inline constexpr model_set zen4 = model_set::at(65);
+inline constexpr model_set zen5 = model_set::at(66);
 inline constexpr model_set intel = p5 | p6 | pentium_m | yonah | pentium4 | core2 | nehalem |
-    nehalem_ex | westmere | westmere_ex | bonnell | silvermont | airmont | knights_corner |
+    nehalem_ex | westmere | westmere_ex | bonnell | silvermont | avoton | airmont | knights_corner |
     knights_landing | sandybridge | sandybridge_ep | ivybridge | ivybridge_ep | haswell | haswell_ep
     | broadwell | broadwell_ep | broadwell_de | skylake | kabylake | cometlake | skylake_sp |
     cannonlake | icelake | icelake_sp | tigerlake | rocketlake | lakefield | alderlake | raptorlake
@@ -105,7 +106,7 @@ inline constexpr model_set since_icelake = since_alderlake | icelake | icelake_s
     rocketlake | lakefield;
 inline constexpr model_set since_skylake = since_icelake | skylake_client | skylake_sp | cannonlake;
 inline constexpr model_set since_zen3 = since_zen4 | zen3;
-inline constexpr model_set atom = since_goldmont | bonnell | silvermont | airmont;
+inline constexpr model_set atom = since_goldmont | bonnell | silvermont | avoton | airmont;
 inline constexpr model_set since_broadwell = since_skylake | broadwell | broadwell_ep |
     broadwell_de;
 inline constexpr model_set since_haswell = since_broadwell | haswell | haswell_ep;
@@ -126,7 +127,7 @@ namespace msrreg::detail {
 
 inline constexpr model_set rare_models = models::p5 | models::p6 | models::pentium_m | models::yonah
     | models::pentium4 | models::core2 | models::nehalem | models::nehalem_ex | models::westmere |
-    models::westmere_ex | models::bonnell | models::silvermont | models::airmont |
+    models::westmere_ex | models::bonnell | models::silvermont | models::avoton | models::airmont |
     models::knights_corner | models::knights_landing | models::k6 | models::k7 | models::k8 |
     models::k10 | models::bobcat | models::bulldozer | models::jaguar;
 
@@ -143,6 +144,7 @@ inline constexpr named_models model_names[] = {
     {"westmere-ex", models::westmere_ex, "Westmere-EX"},
     {"bonnell", models::bonnell, "Bonnell and Saltwell Atom"},
     {"silvermont", models::silvermont, "Silvermont Atom"},
+    {"avoton", models::avoton, "Silvermont server"},
     {"airmont", models::airmont, "Airmont Atom"},
     {"knights-corner", models::knights_corner, "Xeon Phi x100"},
     {"knights-landing", models::knights_landing, "Xeon Phi x200 and Knights Mill"},
@@ -294,9 +296,9 @@ inline constexpr model_range model_ranges[] = {
     {vendor::intel, 0x6, 0x35, 0x36, models::bonnell},
     {vendor::intel, 0x6, 0x37, 0x37, models::silvermont},
     {vendor::intel, 0x6, 0x4a, 0x4a, models::silvermont},
-    {vendor::intel, 0x6, 0x4d, 0x4d, models::silvermont},
     {vendor::intel, 0x6, 0x5a, 0x5a, models::silvermont},
     {vendor::intel, 0x6, 0x5d, 0x5d, models::silvermont},
+    {vendor::intel, 0x6, 0x4d, 0x4d, models::avoton},
     {vendor::intel, 0x6, 0x4c, 0x4c, models::airmont},
     {vendor::intel, 0x6, 0x75, 0x75, models::airmont},
     {vendor::intel, 0xb, 0x01, 0x01, models::knights_corner},

@@ -1,0 +1,165 @@
+// What a name or an address stands for, on some CPU models.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <msrreg/database/info.hpp>
+#include <msrreg/models.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace msrreg::detail {
+
+class decoder;
+
+inline std::string with_index(std::string name, unsigned index) {
+  for (auto at = name.find("{n}"); at != std::string::npos; at = name.find("{n}")) {
+    name.replace(at, sizeof "{n}" - 1, std::to_string(index));
+  }
+  return name;
+}
+
+inline std::string hex_text(std::uint64_t number) {
+  std::array<char, 16> digits{};
+  return "0x" +
+         std::string{digits.data(), std::to_chars(digits.begin(), digits.end(), number, 16).ptr};
+}
+
+/// A field or a quantity of one layout, and the models on which it holds.
+template <class Info>
+struct reading {
+  const Info* info;
+  unsigned index;  ///< Of the register, in its array.
+  const db::register_info* owner;
+  model_set models;
+};
+
+/// What the layouts have under one name.
+template <class Info>
+using readings = std::vector<reading<Info>>;
+
+}  // namespace msrreg::detail
+
+namespace msrreg::db {
+
+/// "0xc00102b0", or "0x14.1.eax" for CPUID.
+inline std::string to_string(location at) {
+  const char letter = static_cast<char>('a' + static_cast<int>(at.output));
+  return detail::hex_text(at.address) +
+         (at.is_cpuid ? '.' + std::to_string(at.subleaf) + ".e" + letter + 'x' : "");
+}
+
+/// One layout of one register.
+struct element {
+  const register_info* info;
+  unsigned index;  ///< In its array; otherwise `info->first`.
+
+  [[nodiscard]] std::string name() const { return detail::with_index(info->name, index); }
+
+  [[nodiscard]] std::vector<std::string> aliases() const {
+    std::vector<std::string> names;
+    for (const alias_info& alias : info->aliases) {
+      std::string name = detail::with_index(alias.name, index);
+      if (name != alias.name || alias.index == index) {
+        names.push_back(std::move(name));
+      }
+    }
+    return names;
+  }
+
+  [[nodiscard]] location at() const {
+    location place = info->at;
+    place.address += (index - info->first) * info->stride;
+    return place;
+  }
+};
+
+/// A register with every layout that it may have. Find it once, and decode many values.
+class match {
+ public:
+  /// `layouts` is not empty, and each is on one of `wanted`. Models marked rare are set aside,
+  /// unless no other has the register.
+  match(std::vector<element> layouts, model_set wanted) : layouts_{std::move(layouts)} {
+    for (const element& layout : layouts_) {
+      models_ |= layout.info->models & wanted;
+    }
+    const model_set rare = models_ & detail::rare_models;
+    models_ = rare != models_ ? models_ - rare : models_;
+    std::ranges::stable_sort(layouts_, std::greater{}, [&](const element& layout) {
+      return (layout.info->models & models_).size();
+    });
+    name_ = layouts_.front().name();
+    for (const element& layout : layouts_) {
+      add(layout, wanted);
+    }
+    std::erase_if(layouts_,
+                  [&](const element& each) { return !each.info->models.intersects(models_); });
+    std::ranges::stable_sort(fields_, std::greater{}, [](const auto& group) {
+      return std::bit_width(group.front().info->mask);
+    });
+  }
+
+  /// These three are of the layout that the most models have.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] location at() const { return layouts_.front().at(); }
+  [[nodiscard]] const register_info& info() const { return *layouts_.front().info; }
+
+  [[nodiscard]] const std::vector<element>& layouts() const { return layouts_; }
+  [[nodiscard]] model_set models() const { return models_; }
+
+  /// The field of this name or id in each layout that has it. Letter case and `_` do not count.
+  [[nodiscard]] std::vector<const field_info*> fields_called(std::string_view name) const {
+    std::vector<const field_info*> found;
+    for (const auto& group : fields_) {
+      for (const auto& each : group) {
+        if (detail::same_letters(each.info->name, name) ||
+            detail::same_letters(each.info->id, name)) {
+          found.push_back(each.info);
+        }
+      }
+    }
+    return found;
+  }
+
+ private:
+  friend class detail::decoder;
+
+  void add(const element& layout, model_set wanted) {
+    const register_info& owner = *layout.info;
+    const auto file = [&](auto& groups, const auto& entry, auto is_alike) {
+      const model_set holders = entry.models & owner.models & wanted;
+      if (!holders.intersects(models_)) {
+        return holders;
+      }
+      auto group = std::ranges::find_if(groups, [&](const auto& others) {
+        const auto& first = *others.front().info;
+        return is_alike(first) && (detail::same_letters(first.name, entry.name) ||
+                                   std::string_view{first.id} == entry.id);
+      });
+      group = group != groups.end() ? group : groups.emplace(group);
+      group->push_back({&entry, layout.index, &owner, holders & models_});
+      return model_set{};
+    };
+    for (const field_info& field : owner.fields) {
+      file(fields_, field, [&](const field_info& other) { return (other.mask & field.mask) != 0; });
+    }
+    for (const quantity_info& quantity : owner.derived) {
+      const model_set left_out =
+          file(derived_, quantity, [](const auto& /*other*/) { return true; });
+      other_formulas_ |= layout.name() == name_ ? left_out : model_set{};
+    }
+  }
+
+  std::vector<element> layouts_;
+  model_set models_;
+  model_set other_formulas_;  ///< The models set aside that derive quantities in their own way.
+  std::string name_;
+  std::vector<detail::readings<field_info>> fields_;
+  std::vector<detail::readings<quantity_info>> derived_;
+};
+
+}  // namespace msrreg::db

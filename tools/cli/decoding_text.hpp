@@ -1,0 +1,28 @@
+// A decoding, for people.
+#pragma once
+
+#include <msrreg/database/decoding.hpp>
+#include <string>
+
+#include "tables.hpp"
+#include "terminal.hpp"
+
+namespace cli {
+
+/// A heading, an aligned table of the fields, the quantities and the caveats.
+std::string decoding_table(const db::match& target, const db::decoding& value,
+                           const painter& paint);
+
+/// "206 (0xce)"; hex alone for what is wider than 32 bits.
+std::string value_text(const db::field_value& field);
+
+/// "dram: DRAM".
+std::string meaning_text(const db::enumerator_info& meaning);
+
+/// "4300 MHz", or the name and meaning of a class.
+std::string quantity_text(const db::quantity_value& quantity);
+
+/// With the option that would settle it.
+std::string caveat_text(const db::caveat& remark);
+
+}  // namespace cli

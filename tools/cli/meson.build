@@ -1,0 +1,19 @@
+cli_sources = files(
+  'decode.cpp', 'decoding_json.cpp', 'decoding_text.cpp', 'diagram.cpp', 'encode.cpp', 'list.cpp',
+  'numbers.cpp', 'output_file.cpp', 'process.cpp', 'registers.cpp', 'settings.cpp', 'show.cpp',
+  'tables.cpp', 'terminal.cpp',
+)
+cli_arguments = files('arguments/registers.cpp')
+
+cli_library = static_library('cli', cli_sources, dependencies: [msrreg_dep, fmt_dep, json_dep, elf_dep])
+cli_dep = declare_dependency(
+  link_with: cli_library,
+  include_directories: include_directories('..'),
+  dependencies: [msrreg_dep, fmt_dep, json_dep, elf_dep],
+)
+
+msrreg = executable('msrreg', 'main.cpp', cli_arguments,
+  cpp_args: version_define,
+  dependencies: [cli_dep, cli11_dep],
+  install: true,
+)

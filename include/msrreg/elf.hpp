@@ -103,6 +103,9 @@ class elf_file {
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
+  /// The bytes that tell one build from another, as MMAP2 records hold them. Empty without any.
+  [[nodiscard]] std::span<const std::byte> build_id() const { return build_id_; }
+
   /// In order of offset. Aliases of one function each have an entry.
   [[nodiscard]] std::span<const elf_function> functions() const { return functions_; }
 
@@ -142,20 +145,29 @@ class elf_file {
     return std::nullopt;
   }
 
-  /// Whether any of these bytes of the file is in an executable segment.
-  [[nodiscard]] bool has_code_in(std::uint64_t offset, std::uint64_t size) const {
-    return std::ranges::any_of(segments_, [&](const GElf_Phdr& segment) {
-      return (segment.p_flags & PF_X) != 0 &&
-             (offset - segment.p_offset < segment.p_filesz || segment.p_offset - offset < size);
-    });
-  }
-
  private:
   void read_segments(Elf* elf) {
     GElf_Phdr segment{};
     for (int index = 0; ::gelf_getphdr(elf, index, &segment) != nullptr; ++index) {
       if (segment.p_type == PT_LOAD) {
         segments_.push_back(segment);
+      } else if (segment.p_type == PT_NOTE) {
+        read_notes(::elf_getdata_rawchunk(elf, static_cast<std::int64_t>(segment.p_offset),
+                                          segment.p_filesz,
+                                          segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR));
+      }
+    }
+  }
+
+  void read_notes(Elf_Data* notes) {
+    GElf_Nhdr note{};
+    std::size_t owner = 0;
+    std::size_t body = 0;
+    for (std::size_t next = 0; (next = ::gelf_getnote(notes, next, &note, &owner, &body)) != 0;) {
+      const std::string_view text(static_cast<const char*>(notes->d_buf), notes->d_size);
+      if (note.n_type == NT_GNU_BUILD_ID && text.substr(owner, note.n_namesz).starts_with("GNU")) {
+        const auto bytes = std::as_bytes(std::span(text.substr(body, note.n_descsz)));
+        build_id_.assign(bytes.begin(), bytes.end());
       }
     }
   }
@@ -195,6 +207,7 @@ class elf_file {
   std::string path_;
   std::vector<GElf_Phdr> segments_;
   std::vector<elf_function> functions_;
+  std::vector<std::byte> build_id_;
 };
 
 }  // namespace msrreg

@@ -13,6 +13,7 @@
 #include <msrreg/detail/replacing_file.hpp>
 #include <msrreg/error.hpp>
 #include <msrreg/machine.hpp>
+#include <msrreg/perf/aux_chunk.hpp>
 #include <msrreg/perf/detail/data_features.hpp>
 #include <msrreg/perf/record_stream.hpp>
 #include <msrreg/perf/target.hpp>
@@ -22,14 +23,6 @@
 #include <vector>
 
 namespace msrreg::perf {
-
-/// Where some bytes of an AUX buffer come from.
-struct aux_origin {
-  std::uint32_t buffer = 0;     ///< Counted from 0.
-  place where;                  ///< The buffer's thread or CPU.
-  std::uint64_t offset = 0;     ///< Of the first byte, in all that the buffer has held.
-  std::uint64_t reference = 0;  ///< Intel PT: the TSC when the bytes were copied.
-};
 
 /// Add the events, then write records, then call `finish`. The file is private to its owner, and
 /// appears only then: until that, and after any failure, an older file of its name is untouched.
@@ -120,18 +113,16 @@ class data_writer {
                  detail::packed(kind, std::uint32_t{0}).append(detail::as_text(details)));
   }
 
-  /// Writes `first` and then `second` as one piece, padded with zeros to a multiple of eight.
-  void write_aux(const aux_origin& origin, std::span<const std::byte> first,
-                 std::span<const std::byte> second = {}) {
-    const std::string padding((8 - ((first.size() + second.size()) % 8)) % 8, '\0');
-    const std::uint64_t length = first.size() + second.size() + padding.size();
-    const std::string body = detail::packed(length, origin.offset, origin.reference, origin.buffer,
-                                            origin.where.pid, origin.where.cpu, std::uint32_t{0});
+  /// Pads the bytes with zeros, to a multiple of eight.
+  void write(const aux_chunk& chunk) {
+    const std::string padding((8 - (chunk.bytes.size() % 8)) % 8, '\0');
+    const std::uint64_t length = chunk.bytes.size() + padding.size();
+    const std::string body = detail::packed(length, chunk.offset, chunk.reference, chunk.buffer,
+                                            chunk.where.pid, chunk.where.cpu, std::uint32_t{0});
     write_record(auxtrace, 0, body);
     const std::uint64_t record_size = sizeof(perf_event_header) + body.size();
     aux_index_.push_back({size() - record_size, record_size});
-    append(detail::as_text(first));
-    append(detail::as_text(second));
+    append(detail::as_text(chunk.bytes));
     append(padding);
   }
 

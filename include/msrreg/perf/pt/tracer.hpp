@@ -1,0 +1,233 @@
+// Captures Intel PT from a thread, a process or CPUs.
+#pragma once
+
+#include <linux/capability.h>
+#include <linux/perf_event.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <msrreg/perf/aux_chunk.hpp>
+#include <msrreg/perf/pt/detail/binding.hpp>
+#include <msrreg/perf/pt/detail/trace_buffer.hpp>
+#include <msrreg/perf/pt/options.hpp>
+#include <msrreg/perf/record_stream.hpp>
+#include <msrreg/perf/target.hpp>
+#include <utility>
+#include <vector>
+
+namespace msrreg::perf::pt {
+
+/// What has been drained so far, and what is missing from it.
+struct trace_totals {
+  std::uint64_t bytes = 0;
+  std::uint64_t truncations = 0;  ///< Times that a buffer filled, and tracing paused until a drain.
+  std::uint64_t gaps = 0;         ///< Times that a virtual machine ran untraced.
+};
+
+/// Has a trace buffer for each CPU, or just one for a lone thread. Starts disabled.
+class tracer {
+ public:
+  explicit tracer(options wanted = {}, target whom = {})
+      : unit_(pmu::require(pmu_name)),
+        options_(with_buffer_size(std::move(wanted))),
+        target_(std::move(whom)),
+        bindings_(bind_filters()),
+        stream_(configs(), target_, record_pages),
+        events_(stream_.events(0)),
+        is_enabled_(target_.starts_at_exec),
+        has_run_(is_enabled_) {
+    for (const ring& each : stream_.rings()) {
+      place where = each.where();
+      where.pid = where.pid == 0 ? ::gettid() : where.pid;
+      sources_.push_back({{each, *options_.aux_pages, options_.snapshot}, where});
+    }
+    if (!target_.starts_at_exec) {
+      std::ranges::for_each(stream_.events(1), &event::enable);
+    }
+  }
+
+  void enable() {
+    is_enabled_ = has_run_ = true;
+    for (const event* each : events_) {
+      each->enable();
+    }
+  }
+
+  /// Also makes the CPU's last bytes visible to `drain`.
+  void disable() {
+    for (const event* each : events_) {
+      each->disable();
+    }
+    is_enabled_ = false;
+  }
+
+  /// Sleeps until a buffer is a quarter full, or as `record_stream::wait` says.
+  wait_result wait(int timeout_ms = -1, int other_fd = -1) {
+    return stream_.wait(timeout_ms, other_fd);
+  }
+
+  /// Calls `on_record(record)` for the mappings, task switches and losses that a decoder needs, and
+  /// `on_trace(aux_chunk)` for each buffer with new bytes. Resumes a trace that filled its buffer.
+  /// In snapshot mode there are bytes only while the tracer is disabled, once for each run.
+  template <class TraceVisitor, class RecordVisitor>
+  void drain(TraceVisitor&& on_trace, RecordVisitor&& on_record) {
+    for (std::uint32_t index = 0; index < sources_.size(); ++index) {
+      source& from = sources_[index];
+      stream_.rings()[index].drain([&](record entry) {
+        notice(entry, from);
+        on_record(entry);
+      });
+      if (options_.snapshot) {
+        if (has_run_ && !is_enabled_) {
+          deliver(index, from.buffer.snapshot(joined_), on_trace);
+        }
+        continue;
+      }
+      // Enabling alone does not restart an event that the kernel has stopped.
+      const bool restarts = is_enabled_ && (from.may_have_stopped || from.buffer.is_full());
+      if (restarts) {
+        control(from, &event::disable);
+      }
+      deliver(index, from.buffer.waiting(joined_), on_trace);
+      if (restarts) {
+        control(from, &event::enable);
+      }
+      from.may_have_stopped = false;
+    }
+    has_run_ = is_enabled_;
+  }
+
+  template <class TraceVisitor>
+  void drain(TraceVisitor&& on_trace) {
+    drain(on_trace, [](record /*ignored*/) {});
+  }
+
+  [[nodiscard]] const trace_totals& totals() const { return totals_; }
+
+  /// Of the records, not of the trace.
+  [[nodiscard]] losses loss() const { return stream_.loss(); }
+
+  /// The filters in whose range no code was mapped, up to the last drain. The kernel takes such a
+  /// filter without complaint, since a library may be loaded later, and traces nothing for it.
+  [[nodiscard]] std::vector<address_filter> unbound_filters() const {
+    std::vector<address_filter> unbound;
+    for (const detail::binding& one : bindings_) {
+      if (!one.is_bound() && target_.pid != -1) {
+        unbound.push_back(one.wanted());
+      }
+    }
+    return unbound;
+  }
+
+  /// With `aux_pages` filled in, and the filters' paths made absolute.
+  [[nodiscard]] const options& settings() const { return options_; }
+  [[nodiscard]] const target& whom() const { return target_; }
+  [[nodiscard]] const pmu& unit() const { return unit_; }
+
+  /// Its first event is the trace, and its second delivers the records.
+  [[nodiscard]] record_stream& stream() { return stream_; }
+
+ private:
+  struct source {
+    detail::trace_buffer buffer;
+    place where;
+    bool may_have_stopped = false;
+  };
+
+  /// With the small trace buffer, this stays within what an ordinary user may lock.
+  static constexpr std::size_t record_pages = 64;
+
+  static options with_buffer_size(options wanted) {
+    const machine host;
+    const bool locks_freely = detail::has_capability(CAP_IPC_LOCK, host) ||
+                              host.kernel_setting("perf_event_paranoid").value_or(2) < 0;
+    wanted.aux_pages =
+        wanted.aux_pages.value_or(locks_freely ? detail::large_aux_pages : detail::small_aux_pages);
+    return wanted;
+  }
+
+  std::vector<detail::binding> bind_filters() {
+    detail::check_filters(options_, unit_, detail::address_bits({}));
+    std::vector<detail::mapping> existing;
+    if (target_.pid != -1 && !target_.starts_at_exec) {
+      existing = detail::mappings_of(target_.pid == 0 ? ::getpid() : target_.pid);
+    }
+    std::vector<detail::binding> all;
+    all.reserve(options_.filters.size());
+    for (address_filter& one : options_.filters) {
+      one = all.emplace_back(one, existing).wanted();
+    }
+    return all;
+  }
+
+  /// The records come from a second event, so that none is missed while the trace is off.
+  [[nodiscard]] std::vector<config> configs() const {
+    options for_kernel = options_;
+    std::ranges::transform(bindings_, for_kernel.filters.begin(), &detail::binding::for_kernel);
+    config trace = trace_config(for_kernel, unit_);
+    trace.attr.mmap = 0;
+
+    config records = software(PERF_COUNT_SW_DUMMY).user_only().every(1);
+    records.attr.mmap = records.attr.mmap2 = records.attr.task = 1;
+    records.attr.comm = records.attr.comm_exec = 1;
+    const bool per_cpu = target_.pid == -1 || target_.whole_process || !target_.cpu_list.empty();
+    records.attr.context_switch = per_cpu ? 1 : 0;
+
+    std::vector<config> both{trace, records};
+    for (config& one : both) {
+      one.attr.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+                             PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;
+      one.attr.sample_id_all = 1;
+    }
+    return both;
+  }
+
+  void notice(record entry, source& from) {
+    if (entry.type() == PERF_RECORD_AUX) {  // offset, size, flags
+      const bool truncated = (entry.word(2) & PERF_AUX_FLAG_TRUNCATED) != 0;
+      totals_.truncations += truncated ? 1 : 0;
+      totals_.gaps += (entry.word(2) & PERF_AUX_FLAG_PARTIAL) != 0 ? 1 : 0;
+      from.may_have_stopped = from.may_have_stopped || truncated;
+    } else if (entry.type() == PERF_RECORD_LOST) {
+      from.may_have_stopped = true;
+    } else if (entry.type() == PERF_RECORD_MMAP2) {
+      const detail::mapping added = detail::mapping_in(entry);
+      std::ranges::for_each(bindings_, [&](detail::binding& one) { one.notice(added); });
+    }
+  }
+
+  void control(const source& from, void (event::*action)() const) const {
+    for (const event* each : events_) {
+      if (each->where().cpu == from.where.cpu) {
+        (each->*action)();
+      }
+    }
+  }
+
+  template <class TraceVisitor>
+  void deliver(std::uint32_t index, std::span<const std::byte> bytes, TraceVisitor& on_trace) {
+    if (bytes.empty()) {
+      return;
+    }
+    source& from = sources_[index];
+    on_trace(aux_chunk{bytes, index, from.where, from.buffer.delivered(), __builtin_ia32_rdtsc()});
+    from.buffer.release(bytes.size());
+    totals_.bytes += bytes.size();
+  }
+
+  pmu unit_;
+  options options_;
+  target target_;
+  std::vector<detail::binding> bindings_;
+  record_stream stream_;
+  std::vector<event*> events_;
+  std::vector<source> sources_;  ///< One for each ring.
+  std::vector<std::byte> joined_;
+  trace_totals totals_;
+  bool is_enabled_;
+  bool has_run_;  ///< Since the last drain.
+};
+
+}  // namespace msrreg::perf::pt

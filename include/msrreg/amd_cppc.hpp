@@ -33,17 +33,21 @@ struct cppc_cap1 {
   /// Slowest level that the core can run at.
   static constexpr field<cppc_cap1, bits<7, 0>, access_mode::ro> lowest_perf{"LowestPerf"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(highest_perf, nominal_perf, lowest_nonlinear_perf, lowest_perf);
+  }
+
   /// In MHz.
-  static constexpr std::optional<double> lowest_nonlinear_frequency(value<cppc_cap1> self, double
-      nominal_mhz) {
+  static constexpr std::optional<double> lowest_nonlinear_frequency(value<cppc_cap1> self,
+      double nominal_mhz) {
     detail::divider divide;
     return divide.if_defined(divide(nominal_mhz * detail::real(self[lowest_nonlinear_perf]),
         detail::real(self[nominal_perf])));
   }
 
   /// In MHz.
-  static constexpr std::optional<double> lowest_frequency(value<cppc_cap1> self, double nominal_mhz)
-      {
+  static constexpr std::optional<double> lowest_frequency(value<cppc_cap1> self,
+      double nominal_mhz) {
     detail::divider divide;
     return divide.if_defined(divide(nominal_mhz * detail::real(self[lowest_perf]),
         detail::real(self[nominal_perf])));
@@ -56,9 +60,6 @@ struct cppc_cap1 {
     return divide.if_defined(divide(nominal_mhz * detail::real(self[highest_perf]),
         detail::real(self[nominal_perf])));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(highest_perf, nominal_perf,
-      lowest_nonlinear_perf, lowest_perf); }
 };
 
 /// Hands frequency control from the P-state registers to CPPC.
@@ -71,7 +72,9 @@ struct cppc_enable {
   /// CPPC is on. Only a reset turns it off again.
   static constexpr field<cppc_enable, bits<0>, access_mode::once> enable{"CPPC_En"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable);
+  }
 };
 
 /// The ceiling that the platform puts on performance just now.
@@ -85,7 +88,9 @@ struct cppc_cap2 {
   /// Programmer's Manual.
   static constexpr field<cppc_cap2, bits<7, 0>, access_mode::ro> max_perf{"MaxPerf"};
 
-  static constexpr auto unpack_fields(auto use) { return use(max_perf); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_perf);
+  }
 };
 
 /// The range of levels, the target and the energy bias that software asks for.
@@ -104,12 +109,16 @@ struct cppc_req {
   /// Do not run faster than this level.
   static constexpr field<cppc_req, bits<7, 0>> max_perf{"MaxPerf"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(energy_perf_pref, des_perf, min_perf, max_perf);
+  }
+
   static constexpr verdict check_rules(value<cppc_req> self) {
     if (!(self[min_perf] <= self[max_perf])) {
       return {"MinPerf is above MaxPerf"};
     }
-    if (!(self[des_perf] == 0 || (self[min_perf] <= self[des_perf] && self[des_perf] <=
-        self[max_perf]))) {
+    if (!(self[des_perf] == 0 || (self[min_perf] <= self[des_perf] &&
+        self[des_perf] <= self[max_perf]))) {
       return {"DesPerf is neither 0 nor between MinPerf and MaxPerf"};
     }
     return {};
@@ -126,8 +135,8 @@ struct cppc_req {
   }
 
   /// In MHz.
-  static constexpr std::optional<double> desired_frequency(value<cppc_req> self, value<cppc_cap1>
-      cppc_cap1_value, double nominal_mhz) {
+  static constexpr std::optional<double> desired_frequency(value<cppc_req> self,
+      value<cppc_cap1> cppc_cap1_value, double nominal_mhz) {
     detail::divider divide;
     if (!(self[des_perf] != 0)) {
       return std::nullopt;
@@ -137,23 +146,20 @@ struct cppc_req {
   }
 
   /// In MHz.
-  static constexpr std::optional<double> min_frequency(value<cppc_req> self, value<cppc_cap1>
-      cppc_cap1_value, double nominal_mhz) {
+  static constexpr std::optional<double> min_frequency(value<cppc_req> self,
+      value<cppc_cap1> cppc_cap1_value, double nominal_mhz) {
     detail::divider divide;
     return divide.if_defined(divide(nominal_mhz * detail::real(self[min_perf]),
         detail::real(cppc_cap1_value[cppc_cap1::nominal_perf])));
   }
 
   /// In MHz.
-  static constexpr std::optional<double> max_frequency(value<cppc_req> self, value<cppc_cap1>
-      cppc_cap1_value, double nominal_mhz) {
+  static constexpr std::optional<double> max_frequency(value<cppc_req> self,
+      value<cppc_cap1> cppc_cap1_value, double nominal_mhz) {
     detail::divider divide;
     return divide.if_defined(divide(nominal_mhz * detail::real(self[max_perf]),
         detail::real(cppc_cap1_value[cppc_cap1::nominal_perf])));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(energy_perf_pref, des_perf, min_perf,
-      max_perf); }
 };
 
 /// Records that the hardware could not honour the request.
@@ -167,7 +173,9 @@ struct cppc_status {
   /// Manual.
   static constexpr field<cppc_status, bits<1>, access_mode::unknown> min_ex{"MinEx"};
 
-  static constexpr auto unpack_fields(auto use) { return use(min_ex); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(min_ex);
+  }
 };
 
 /// Extends the request with a floor that holds under throttling.
@@ -180,7 +188,9 @@ struct cppc_req2 {
   /// Level that throttling tries not to go below.
   static constexpr field<cppc_req2, bits<7, 0>> floor_perf{"FloorPerf"};
 
-  static constexpr auto unpack_fields(auto use) { return use(floor_perf); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(floor_perf);
+  }
 };
 
 }  // namespace msrreg::amd

@@ -99,10 +99,12 @@ struct cpuid_features {
   /// The x87 unit. Single source: CHIPSEC.
   static constexpr field<cpuid_features, bits<0>> fpu{"FPU"};
 
-  static constexpr auto unpack_fields(auto use) { return use(rdrand, f16c, avx, osxsave, xsave, aes,
-      popcnt, movbe, x2apic, sse42, sse41, pcid, cmpxchg16b, fma, ssse3, monitor, pclmulqdq, sse3,
-      htt, sse2, sse, fxsr, mmx, clflush, pse36, pat, cmov, mca, pge, mtrr, sysenter, apic,
-      cmpxchg8b, mce, pae, rdmsr_wrmsr, tsc, pse, de, vme, fpu); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(rdrand, f16c, avx, osxsave, xsave, aes, popcnt, movbe, x2apic, sse42, sse41, pcid,
+        cmpxchg16b, fma, ssse3, monitor, pclmulqdq, sse3, htt, sse2, sse, fxsr, mmx, clflush, pse36,
+        pat, cmov, mca, pge, mtrr, sysenter, apic, cmpxchg8b, mce, pae, rdmsr_wrmsr, tsc, pse, de,
+        vme, fpu);
+  }
 };
 
 /// The answer to CPUID leaf 0x80000001: ECX above, EDX below.
@@ -218,12 +220,14 @@ struct cpuid_ext_features {
   /// The x87 unit. Single source: CHIPSEC.
   static constexpr field<cpuid_ext_features, bits<0>> fpu{"FPU"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address_mask_extension, mwait_extended,
-      perf_ctr_ext_llc, perf_tsc, data_breakpoint_extension, perf_ctr_ext_df, perf_ctr_ext_core,
-      topology_extensions, tce, fma4, lwp, wdt, skinit, xop, ibs, osvw, prefetchw, mis_align_sse,
-      sse4a, abm, alt_mov_cr8, ext_apic_space, svm, cmp_legacy, lahf_sahf, three_dnow,
-      three_dnow_ext, lm, rdtscp, page_1gb, ffxsr, fxsr, mmx, mmx_ext, nx, pse36, pat, cmov, mca,
-      pge, mtrr, syscall, apic, cmpxchg8b, mce, pae, rdmsr_wrmsr, tsc, pse, de, vme, fpu); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address_mask_extension, mwait_extended, perf_ctr_ext_llc, perf_tsc,
+        data_breakpoint_extension, perf_ctr_ext_df, perf_ctr_ext_core, topology_extensions, tce,
+        fma4, lwp, wdt, skinit, xop, ibs, osvw, prefetchw, mis_align_sse, sse4a, abm, alt_mov_cr8,
+        ext_apic_space, svm, cmp_legacy, lahf_sahf, three_dnow, three_dnow_ext, lm, rdtscp,
+        page_1gb, ffxsr, fxsr, mmx, mmx_ext, nx, pse36, pat, cmov, mca, pge, mtrr, syscall, apic,
+        cmpxchg8b, mce, pae, rdmsr_wrmsr, tsc, pse, de, vme, fpu);
+  }
 };
 
 /// The answer in EBX to CPUID leaf 7.
@@ -278,9 +282,10 @@ struct cpuid_7_features {
   /// User space can set the FS and GS bases. Sources: CHIPSEC; illumos.
   static constexpr field<cpuid_7_features, bits<0>> fsgsbase{"FSGSBASE"};
 
-  static constexpr auto unpack_fields(auto use) { return use(avx512vl, avx512bw, sha, avx512cd,
-      clwb, clflushopt, avx512_ifma, smap, adx, rdseed, avx512dq, avx512f, pqe, pqm, invpcid, erms,
-      bmi2, smep, avx2, bmi1, fsgsbase); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(avx512vl, avx512bw, sha, avx512cd, clwb, clflushopt, avx512_ifma, smap, adx, rdseed,
+        avx512dq, avx512f, pqe, pqm, invpcid, erms, bmi2, smep, avx2, bmi1, fsgsbase);
+  }
 };
 
 /// The answer in ECX to CPUID leaf 6.
@@ -292,7 +297,9 @@ struct cpuid_pwr_therm {
   /// APERF and MPERF exist. Single source: CHIPSEC.
   static constexpr field<cpuid_pwr_therm, bits<0>> eff_freq{"EffFreq"};
 
-  static constexpr auto unpack_fields(auto use) { return use(eff_freq); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(eff_freq);
+  }
 };
 
 }  // namespace msrreg::amd

@@ -17,7 +17,9 @@ struct cstate_base_addr {
   /// First port of the block; 0 turns the mechanism off.
   static constexpr field<cstate_base_addr, bits<15, 0>> port{"CstateAddr"};
 
-  static constexpr auto unpack_fields(auto use) { return use(port); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(port);
+  }
 };
 
 /// Timers and predictors that decide whether a sleep is worth its cost. Little of it is documented.
@@ -65,10 +67,11 @@ struct cstate_policy {
   /// Scales the CC1 timer: 0 is off, 2 multiplies by 250 and 3 by 1000.
   static constexpr field<cstate_policy, bits<1, 0>> cc1_tmrsel{"CC1_TMRSEL"};
 
-  static constexpr auto unpack_fields(auto use) { return use(clt_en, cit_fastsample, cit_en,
-      irm_maxdepth, irm_threshold, irm_bursten, irm_decrrate, cfsm_mispredact, cfsm_threshold,
-      cfsm_duration, c1e_en, c1e_tmrlen, c1e_tmrsel, cfoh_tmrsel, cfoh_tmrlen, hyst_tmrlen,
-      hyst_tmrsel, cc1_tmrlen, cc1_tmrsel); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(clt_en, cit_fastsample, cit_en, irm_maxdepth, irm_threshold, irm_bursten,
+        irm_decrrate, cfsm_mispredact, cfsm_threshold, cfsm_duration, c1e_en, c1e_tmrlen,
+        c1e_tmrsel, cfoh_tmrsel, cfoh_tmrlen, hyst_tmrlen, hyst_tmrsel, cc1_tmrlen, cc1_tmrsel);
+  }
 };
 
 /// What each of the three idle requests does. Clearing the CC6 bits is the usual way to turn core
@@ -99,6 +102,11 @@ struct cstate_config {
   /// The clock divider while request 0 holds the core in CC1. Sources: illumos; CoreFreq.
   static constexpr field<cstate_config, bits<5, 0>> ccr0_cc1_dfs_id{"CCR0_CC1DFSID"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(ccr2_cc1e_en, ccr2_cfoh_tmrlen, ccr1_cfoh_tmrlen, ccr0_cfoh_tmrlen, ccr2_cc6_en,
+        ccr2_cc1_dfs_id, ccr1_cc6_en, ccr1_cc1_dfs_id, ccr0_cc6_en, ccr0_cc1_dfs_id);
+  }
+
   template <unsigned Index>
   static constexpr auto ccr_cfoh_tmrlen = detail::element<Index>(ccr0_cfoh_tmrlen, ccr1_cfoh_tmrlen,
       ccr2_cfoh_tmrlen);
@@ -118,10 +126,6 @@ struct cstate_config {
   static constexpr auto ccr_cc1_dfs_id_at(unsigned index) {
     return detail::element_at(index, 8, ccr0_cc1_dfs_id, ccr1_cc1_dfs_id, ccr2_cc1_dfs_id);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(ccr2_cc1e_en, ccr2_cfoh_tmrlen,
-      ccr1_cfoh_tmrlen, ccr0_cfoh_tmrlen, ccr2_cc6_en, ccr2_cc1_dfs_id, ccr1_cc6_en,
-      ccr1_cc1_dfs_id, ccr0_cc6_en, ccr0_cc1_dfs_id); }
 };
 
 /// What happens when all cores halt or an interrupt waits. Zen keeps the address, with no bits.
@@ -156,8 +160,10 @@ struct int_pending {
   /// The port that the I/O message goes to. On k8, k10. Single source: CoreFreq.
   static constexpr field<int_pending, bits<15, 0>, access_mode::unknown> io_msg_addr{"IOMsgAddr"};
 
-  static constexpr auto unpack_fields(auto use) { return use(bm_sts_clr_on_hlt_en, c1e_on_cmp_halt,
-      smi_on_cmp_halt, io_rd, intr_pnd_msg, intr_pnd_msg_dis, io_msg_data, io_msg_addr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(bm_sts_clr_on_hlt_en, c1e_on_cmp_halt, smi_on_cmp_halt, io_rd, intr_pnd_msg,
+        intr_pnd_msg_dis, io_msg_data, io_msg_addr);
+  }
 };
 
 }  // namespace msrreg::amd

@@ -31,8 +31,9 @@ struct dbg_extn_cfg {
   /// Needs CPUID 0x80000008.0.ebx[31] = 1.
   static constexpr field<dbg_extn_cfg, bits<2>> branch_sampling_en{"BRSMEN"};
 
-  static constexpr auto unpack_fields(auto use) { return use(counter, next_entry, lbr_v2_en,
-      valid_branches, must_be_ones, branch_sampling_en); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(counter, next_entry, lbr_v2_en, valid_branches, must_be_ones, branch_sampling_en);
+  }
 };
 
 /// Leaves kinds of branch out of the records: a set bit suppresses.
@@ -61,8 +62,10 @@ struct lbr_select {
   /// Leave out branches that end in the kernel.
   static constexpr field<lbr_select, bits<0>> kernel{"Kernel"};
 
-  static constexpr auto unpack_fields(auto use) { return use(far_branch, jmp_near_rel, jmp_near_ind,
-      ret_near, call_near_ind, call_near_rel, jcc, user, kernel); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(far_branch, jmp_near_rel, jmp_near_ind, ret_near, call_near_ind, call_near_rel, jcc,
+        user, kernel);
+  }
 };
 
 /// Where recorded branch {n} was.
@@ -86,8 +89,9 @@ struct samp_br_from {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff'ffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(address, mispredict, sign_extension,
-      ip); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address, mispredict, sign_extension, ip);
+  }
 };
 
 /// Where recorded branch {n} went.
@@ -114,8 +118,9 @@ struct samp_br_to {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x1fff'ffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(valid, spec, address, sign_extension,
-      ip); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(valid, spec, address, sign_extension, ip);
+  }
 };
 
 /// Widens breakpoint 0 from an address to a range.
@@ -128,7 +133,9 @@ struct dr0_addr_mask {
   /// Set bits of the address are left out of the comparison. Single source: CHIPSEC.
   static constexpr field<dr0_addr_mask, bits<31, 0>> addr_mask{"AddrMask"};
 
-  static constexpr auto unpack_fields(auto use) { return use(addr_mask); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(addr_mask);
+  }
 };
 
 /// Widens breakpoint {n} from an address to a range.
@@ -142,7 +149,9 @@ struct dr_addr_mask {
   /// Set bits of the address are left out of the comparison. Single source: CHIPSEC.
   static constexpr field<dr_addr_mask, bits<31, 0>> addr_mask{"AddrMask"};
 
-  static constexpr auto unpack_fields(auto use) { return use(addr_mask); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(addr_mask);
+  }
 };
 
 /// The events that user space may record with lightweight profiling.
@@ -151,7 +160,9 @@ struct lwp_cfg {
   static constexpr msr_id msr{"LWP_CFG", 0xc000'0105, access_mode::rw};
   static constexpr const char* models = "bulldozer";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The address of the running thread's control block for lightweight profiling.
@@ -160,7 +171,9 @@ struct lwp_cbaddr {
   static constexpr msr_id msr{"LWP_CBADDR", 0xc000'0106, access_mode::rw};
   static constexpr const char* models = "bulldozer";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::amd

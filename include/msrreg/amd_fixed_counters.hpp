@@ -18,7 +18,9 @@ struct mperf_read_only {
   /// Time not idle, at the P0 frequency.
   static constexpr field<mperf_read_only, bits<63, 0>, access_mode::ro> ticks{"Ticks"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ticks); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ticks);
+  }
 };
 
 /// Counts like APERF, but no other software can reset it.
@@ -31,7 +33,9 @@ struct aperf_read_only {
   /// Real cycles while not idle.
   static constexpr field<aperf_read_only, bits<63, 0>, access_mode::ro> cycles{"Cycles"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cycles); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cycles);
+  }
 };
 
 /// Counts retired instructions, once HWCR turns it on.
@@ -44,7 +48,9 @@ struct irperf {
   /// The count so far; Zen 3 keeps 48 bits of it.
   static constexpr field<irperf, bits<63, 0>, access_mode::ro> instructions{"Instructions"};
 
-  static constexpr auto unpack_fields(auto use) { return use(instructions); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(instructions);
+  }
 };
 
 }  // namespace msrreg::amd

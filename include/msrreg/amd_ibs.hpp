@@ -145,6 +145,14 @@ struct ibs_fetch_ctl {
   static constexpr field<ibs_fetch_ctl, concat<bits<15, 0>, zeros<4>>>
       fetch_max_cnt{"IbsFetchMaxCnt"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x60'0000'0000'0000;
+  static constexpr auto unpack_fields(auto use) {
+    return use(fetch_l3_miss, fetch_oc_miss, l3_miss_only, fetch_l2_miss, rand_en, l2_tlb_miss,
+        l1_tlb_miss, l1_tlb_pg_sz, l1_tlb_pg_sz_milan, phy_addr_valid, ic_miss, fetch_comp,
+        fetch_val, fetch_en, fetch_lat, fetch_cnt, fetch_max_cnt);
+  }
+
   static constexpr bool is_valid(decltype(fetch_l3_miss) /*field*/, value<ibs_fetch_ctl> self) {
     return self[fetch_val];
   }
@@ -163,8 +171,8 @@ struct ibs_fetch_ctl {
   static constexpr bool is_valid(decltype(l1_tlb_pg_sz) /*field*/, value<ibs_fetch_ctl> self) {
     return self[fetch_val] && self[phy_addr_valid];
   }
-  static constexpr bool is_valid(decltype(l1_tlb_pg_sz_milan) /*field*/, value<ibs_fetch_ctl> self)
-      {
+  static constexpr bool is_valid(decltype(l1_tlb_pg_sz_milan) /*field*/,
+      value<ibs_fetch_ctl> self) {
     return self[fetch_val] && self[phy_addr_valid];
   }
   static constexpr bool is_valid(decltype(phy_addr_valid) /*field*/, value<ibs_fetch_ctl> self) {
@@ -189,13 +197,6 @@ struct ibs_fetch_ctl {
       return true;
     }
   };
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x60'0000'0000'0000;
-  static constexpr auto unpack_fields(auto use) { return use(fetch_l3_miss, fetch_oc_miss,
-      l3_miss_only, fetch_l2_miss, rand_en, l2_tlb_miss, l1_tlb_miss, l1_tlb_pg_sz,
-      l1_tlb_pg_sz_milan, phy_addr_valid, ic_miss, fetch_comp, fetch_val, fetch_en, fetch_lat,
-      fetch_cnt, fetch_max_cnt); }
 };
 
 /// Where the tagged fetch read from, as the program sees it.
@@ -209,6 +210,10 @@ struct ibs_fetch_linaddr {
   /// 6.12; AMD IBS Toolkit.
   static constexpr field<ibs_fetch_linaddr, bits<63, 0>> address{"IbsFetchLinAd"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
+
   /// A sample with address 0 is spurious, and Linux drops it.
   struct erratum_1197 {
     static constexpr const char* models = "milan";
@@ -218,8 +223,6 @@ struct ibs_fetch_linaddr {
       return self[address] == 0;
     }
   };
-
-  static constexpr auto unpack_fields(auto use) { return use(address); }
 };
 
 /// Where the tagged fetch read from, after translation.
@@ -237,6 +240,12 @@ struct ibs_fetch_physaddr {
   /// CHIPSEC; AMD IBS Toolkit.
   static constexpr field<ibs_fetch_physaddr, bits<47, 0>> address48{"IbsFetchPhysAd48"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xffff'ffff'ffff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(address, address48);
+  }
+
   static constexpr bool is_valid(decltype(address) /*field*/, value<ibs_fetch_physaddr> /*self*/,
       value<ibs_fetch_ctl> ibs_fetch_ctl_value) {
     return ibs_fetch_ctl_value[ibs_fetch_ctl::phy_addr_valid];
@@ -245,10 +254,6 @@ struct ibs_fetch_physaddr {
       value<ibs_fetch_ctl> ibs_fetch_ctl_value) {
     return ibs_fetch_ctl_value[ibs_fetch_ctl::phy_addr_valid];
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(address, address48); }
 };
 
 /// Sets the interval between op samples and which of them are kept.
@@ -283,6 +288,11 @@ struct ibs_op_ctl {
   /// 0x8000001b.0.eax[11] = 1. Sources: Linux 6.12; FreeBSD.
   static constexpr field<ibs_op_ctl, bits<16>> l3_miss_only{"IbsOpL3MissOnly"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(ld_lat_en, ld_lat_thrsh, op_cur_cnt, op_max_cnt, op_cnt_ctl, op_val, op_en,
+        l3_miss_only);
+  }
+
   /// In cycles.
   static constexpr std::optional<double> load_latency_threshold(value<ibs_op_ctl> self) {
     if (!(self[ld_lat_en])) {
@@ -300,9 +310,6 @@ struct ibs_op_ctl {
       return self[ld_lat_en] && !self[l3_miss_only];
     }
   };
-
-  static constexpr auto unpack_fields(auto use) { return use(ld_lat_en, ld_lat_thrsh, op_cur_cnt,
-      op_max_cnt, op_cnt_ctl, op_val, op_en, l3_miss_only); }
 };
 
 /// How long the tagged op took and, for a branch, how it went.
@@ -340,6 +347,11 @@ struct ibs_op_data {
   /// Toolkit.
   static constexpr field<ibs_op_data, bits<15, 0>> comp_to_ret_ctr{"CompToRetCtr"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(microcode, brn_fuse, rip_invalid, brn_ret, brn_misp, brn_taken, op_return,
+        misp_return, brn_resync, tag_to_ret_ctr, comp_to_ret_ctr);
+  }
+
   static constexpr bool is_valid(decltype(brn_misp) /*field*/, value<ibs_op_data> self) {
     return self[brn_ret];
   }
@@ -349,10 +361,6 @@ struct ibs_op_data {
   static constexpr bool is_valid(decltype(op_return) /*field*/, value<ibs_op_data> self) {
     return self[brn_ret];
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(microcode, brn_fuse, rip_invalid,
-      brn_ret, brn_misp, brn_taken, op_return, misp_return, brn_resync, tag_to_ret_ctr,
-      comp_to_ret_ctr); }
 };
 
 /// The instruction that the tagged op belongs to, without skid.
@@ -366,12 +374,14 @@ struct ibs_op_rip {
   /// 6.12; AMD IBS Toolkit.
   static constexpr field<ibs_op_rip, bits<63, 0>> address{"IbsOpRip"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
+
   static constexpr bool is_valid(decltype(address) /*field*/, value<ibs_op_rip> /*self*/,
       value<ibs_op_data> ibs_op_data_value) {
     return !ibs_op_data_value[ibs_op_data::rip_invalid];
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(address); }
 };
 
 /// What a tagged load or store met in the TLBs and data caches.
@@ -458,6 +468,16 @@ struct ibs_op_data3 {
   /// The op reads memory. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
   static constexpr field<ibs_op_data3, bits<0>> ld_op{"LdOp"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x30;
+  static constexpr auto unpack_fields(auto use) {
+    return use(tlb_refill_lat, dc_miss_lat, open_mem_reqs, mem_width, sw_pf, l2_miss,
+        dc_l2_tlb_hit_1g, dc_phy_addr_valid, dc_lin_addr_valid, dc_miss_no_mab_alloc, dc_locked_op,
+        dc_uc_mem_acc, dc_wc_mem_acc, dc_st_to_ld_can, dc_st_to_ld_fwd, dc_st_bank_conflict,
+        dc_ld_bank_conflict, dc_mis_acc, dc_miss, dc_l2_tlb_hit_2m, dc_pg_sz, dc_l1_tlb_hit_1g,
+        dc_l1_tlb_hit_2m, dc_l2_tlb_miss, dc_l1_tlb_miss, st_op, ld_op);
+  }
+
   static constexpr bool is_valid(decltype(dc_miss_lat) /*field*/, value<ibs_op_data3> self) {
     return self[ld_op] && self[dc_miss] && !self[dc_uc_mem_acc];
   }
@@ -517,15 +537,6 @@ struct ibs_op_data3 {
       return !self[dc_phy_addr_valid];
     }
   };
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x30;
-  static constexpr auto unpack_fields(auto use) { return use(tlb_refill_lat, dc_miss_lat,
-      open_mem_reqs, mem_width, sw_pf, l2_miss, dc_l2_tlb_hit_1g, dc_phy_addr_valid,
-      dc_lin_addr_valid, dc_miss_no_mab_alloc, dc_locked_op, dc_uc_mem_acc, dc_wc_mem_acc,
-      dc_st_to_ld_can, dc_st_to_ld_fwd, dc_st_bank_conflict, dc_ld_bank_conflict, dc_mis_acc,
-      dc_miss, dc_l2_tlb_hit_2m, dc_pg_sz, dc_l1_tlb_hit_1g, dc_l1_tlb_hit_2m, dc_l2_tlb_miss,
-      dc_l1_tlb_miss, st_op, ld_op); }
 };
 
 /// Who supplied the data of a tagged load that missed the core's caches.
@@ -562,6 +573,12 @@ struct ibs_op_data2 {
   static constexpr field<ibs_op_data2, bits<2, 0>, access_mode::rw, ibs_data_src>
       data_src{"DataSrc"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x7;
+  static constexpr auto unpack_fields(auto use) {
+    return use(rmt_socket, strm_st, data_src_zen4, cache_hit_st, rmt_node, data_src);
+  }
+
   static constexpr bool is_valid(decltype(rmt_socket) /*field*/, value<ibs_op_data2> /*self*/,
       value<ibs_op_data3> ibs_op_data3_value) {
     return ibs_op_data3_value[ibs_op_data3::ld_op];
@@ -569,14 +586,15 @@ struct ibs_op_data2 {
   static constexpr bool is_valid(decltype(data_src_zen4) /*field*/, value<ibs_op_data2> self,
       value<ibs_op_data3> ibs_op_data3_value) {
     return ibs_op_data3_value[ibs_op_data3::ld_op] &&
-        (!ibs_op_data3_value[ibs_op_data3::dc_uc_mem_acc] || self[data_src_zen4] ==
-        ibs_data_src_zen4::io);
+        (!ibs_op_data3_value[ibs_op_data3::dc_uc_mem_acc] ||
+        self[data_src_zen4] == ibs_data_src_zen4::io);
   }
   static constexpr bool is_valid(decltype(cache_hit_st) /*field*/, value<ibs_op_data2> self,
       value<ibs_op_data3> ibs_op_data3_value) {
-    return ibs_op_data3_value[ibs_op_data3::ld_op] && (self[data_src_zen4] ==
-        ibs_data_src_zen4::local_cache || self[data_src_zen4] == ibs_data_src_zen4::near_ccx_cache
-        || self[data_src_zen4] == ibs_data_src_zen4::far_ccx_cache);
+    return ibs_op_data3_value[ibs_op_data3::ld_op] &&
+        (self[data_src_zen4] == ibs_data_src_zen4::local_cache ||
+        self[data_src_zen4] == ibs_data_src_zen4::near_ccx_cache ||
+        self[data_src_zen4] == ibs_data_src_zen4::far_ccx_cache);
   }
   static constexpr bool is_valid(decltype(rmt_node) /*field*/, value<ibs_op_data2> /*self*/,
       value<ibs_op_data3> ibs_op_data3_value) {
@@ -593,8 +611,8 @@ struct ibs_op_data2 {
     static constexpr const char* models = "milan";
     /// Not valid: data_src, rmt_node.
     static constexpr std::uint64_t mask = 0x17;
-    static constexpr bool applies(value<ibs_op_data2> /*self*/, value<ibs_op_data3>
-        ibs_op_data3_value) {
+    static constexpr bool applies(value<ibs_op_data2> /*self*/,
+        value<ibs_op_data3> ibs_op_data3_value) {
       return ibs_op_data3_value[ibs_op_data3::sw_pf] ||
           ibs_op_data3_value[ibs_op_data3::dc_miss_no_mab_alloc];
     }
@@ -609,11 +627,6 @@ struct ibs_op_data2 {
       return true;
     }
   };
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x7;
-  static constexpr auto unpack_fields(auto use) { return use(rmt_socket, strm_st, data_src_zen4,
-      cache_hit_st, rmt_node, data_src); }
 };
 
 /// What a tagged load or store accessed, as the program sees it.
@@ -627,12 +640,14 @@ struct ibs_dc_linaddr {
   /// 6.12; AMD IBS Toolkit.
   static constexpr field<ibs_dc_linaddr, bits<63, 0>> address{"IbsDcLinAd"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
+
   static constexpr bool is_valid(decltype(address) /*field*/, value<ibs_dc_linaddr> /*self*/,
       value<ibs_op_data3> ibs_op_data3_value) {
     return ibs_op_data3_value[ibs_op_data3::dc_lin_addr_valid];
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(address); }
 };
 
 /// What a tagged load or store accessed, after translation.
@@ -650,6 +665,12 @@ struct ibs_dc_physaddr {
   /// CHIPSEC; AMD IBS Toolkit.
   static constexpr field<ibs_dc_physaddr, bits<47, 0>> address48{"IbsDcPhysAd48"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xffff'ffff'ffff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(address, address48);
+  }
+
   static constexpr bool is_valid(decltype(address) /*field*/, value<ibs_dc_physaddr> /*self*/,
       value<ibs_op_data3> ibs_op_data3_value) {
     return ibs_op_data3_value[ibs_op_data3::dc_phy_addr_valid];
@@ -658,10 +679,6 @@ struct ibs_dc_physaddr {
       value<ibs_op_data3> ibs_op_data3_value) {
     return ibs_op_data3_value[ibs_op_data3::dc_phy_addr_valid];
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(address, address48); }
 };
 
 /// Tells which extended APIC vector entry delivers IBS interrupts.
@@ -676,11 +693,13 @@ struct ibs_ctl {
   /// Index into the APIC's extended local vector table. Valid if lvt_offset_valid.
   static constexpr field<ibs_ctl, bits<3, 0>, access_mode::ro> lvt_offset{"LvtOffset"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(lvt_offset_valid, lvt_offset);
+  }
+
   static constexpr bool is_valid(decltype(lvt_offset) /*field*/, value<ibs_ctl> self) {
     return self[lvt_offset_valid];
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(lvt_offset_valid, lvt_offset); }
 };
 
 /// Where a tagged branch went.
@@ -694,12 +713,14 @@ struct ibs_br_target {
   /// Sources: CHIPSEC; Linux 6.12; AMD IBS Toolkit.
   static constexpr field<ibs_br_target, bits<63, 0>> address{"IbsBrTarget"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
+
   static constexpr bool is_valid(decltype(address) /*field*/, value<ibs_br_target> self,
       value<ibs_op_data> ibs_op_data_value) {
     return ibs_op_data_value[ibs_op_data::brn_ret] && self[address] != 0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(address); }
 };
 
 /// The part of a fetch sample that does not fit in IBS_FETCH_CTL.
@@ -714,7 +735,9 @@ struct ibs_fetch_extd_ctl {
   static constexpr field<ibs_fetch_extd_ctl, bits<15, 0>, access_mode::ro>
       itlb_refill_lat{"IbsItlbRefillLat"};
 
-  static constexpr auto unpack_fields(auto use) { return use(itlb_refill_lat); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(itlb_refill_lat);
+  }
 };
 
 /// A last word of the op sample, which only Carrizo and Stoney Ridge have.
@@ -727,7 +750,9 @@ struct ibs_op_data4 {
   /// The load made the pipeline restart. Sources: FreeBSD; AMD IBS Toolkit.
   static constexpr field<ibs_op_data4, bits<0>, access_mode::unknown> ld_resync{"IbsOpLdResync"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ld_resync); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ld_resync);
+  }
 };
 
 /// More filters for op samples, announced for CPUs after Zen 5.
@@ -747,8 +772,9 @@ struct ibs_op_ctl2 {
   /// Stop op sampling, whatever IBS_OP_CTL says.
   static constexpr field<ibs_op_ctl2, bits<0>> disable{"Dis"};
 
-  static constexpr auto unpack_fields(auto use) { return use(strm_st_only, exclude_upper_half,
-      exclude_lower_half, disable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(strm_st_only, exclude_upper_half, exclude_lower_half, disable);
+  }
 };
 
 /// More filters for fetch samples, announced for CPUs after Zen 5.
@@ -771,8 +797,9 @@ struct ibs_fetch_ctl2 {
   /// Stop fetch sampling, whatever IBS_FETCH_CTL says.
   static constexpr field<ibs_fetch_ctl2, bits<0>> disable{"Dis"};
 
-  static constexpr auto unpack_fields(auto use) { return use(exclude_lower_half, exclude_upper_half,
-      fetch_lat_filter, disable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(exclude_lower_half, exclude_upper_half, fetch_lat_filter, disable);
+  }
 };
 
 }  // namespace msrreg::amd

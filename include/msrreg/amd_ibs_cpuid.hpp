@@ -61,11 +61,12 @@ struct ibs_caps {
   /// The other bits can be trusted. Without it Linux assumes plain op and fetch sampling.
   static constexpr field<ibs_caps, bits<0>, access_mode::ro> flags_valid{"IBSFFV"};
 
-  static constexpr auto unpack_fields(auto use) { return use(op_dtlb_page_size, mem_profiler,
-      streaming_store, bit63_filter, fetch_latency_filter, alternate_disable, load_latency_filter,
-      zen4_extensions, op_data4, fetch_ctl_extended, op_branch_fuse, rip_invalid_check,
-      op_count_extended, branch_target, op_counting, op_counter_access, op_sampling, fetch_sampling,
-      flags_valid); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(op_dtlb_page_size, mem_profiler, streaming_store, bit63_filter, fetch_latency_filter,
+        alternate_disable, load_latency_filter, zen4_extensions, op_data4, fetch_ctl_extended,
+        op_branch_fuse, rip_invalid_check, op_count_extended, branch_target, op_counting,
+        op_counter_access, op_sampling, fetch_sampling, flags_valid);
+  }
 };
 
 }  // namespace msrreg::amd

@@ -20,7 +20,9 @@ struct k6_whcr {
   /// It also applies between 15 and 16 MiB, where ISA cards may sit.
   static constexpr field<k6_whcr, bits<16>> include_15m{"WAE15M"};
 
-  static constexpr auto unpack_fields(auto use) { return use(limit, include_15m); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(limit, include_15m);
+  }
 };
 
 /// Two address ranges, one in each half, that are uncached or write-combining.
@@ -29,7 +31,9 @@ struct k6_uwccr {
   static constexpr msr_id msr{"UWCCR", 0xc000'0085, access_mode::rw};
   static constexpr const char* models = "k6";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Opens the I/O port through which PowerNow! changes frequency and voltage.
@@ -38,7 +42,9 @@ struct k6_epmr {
   static constexpr msr_id msr{"EPMR", 0xc000'0086, access_mode::rw};
   static constexpr const char* models = "k6";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Reports the stepping and the clock ratio that the CPU runs with.
@@ -47,7 +53,9 @@ struct k6_psor {
   static constexpr msr_id msr{"PSOR", 0xc000'0087, access_mode::ro};
   static constexpr const char* models = "k6";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Flushes or invalidates the cached lines of one page.
@@ -56,7 +64,9 @@ struct k6_pfir {
   static constexpr msr_id msr{"PFIR", 0xc000'0088, access_mode::rw};
   static constexpr const char* models = "k6";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::amd

@@ -75,8 +75,10 @@ struct perf_ctl {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x300'0003'0000;
-  static constexpr auto unpack_fields(auto use) { return use(host_guest_only, host_only, guest_only,
-      event_select, cnt_mask, inv, en, interrupt, edge, os_user_mode, os, usr, unit_mask); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(host_guest_only, host_only, guest_only, event_select, cnt_mask, inv, en, interrupt,
+        edge, os_user_mode, os, usr, unit_mask);
+  }
 };
 
 /// Core counter {n}, which RDPMC reads too.
@@ -91,7 +93,9 @@ struct perf_ctr {
   /// 6.12.
   static constexpr field<perf_ctr, bits<47, 0>> events{"CTR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(events); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(events);
+  }
 };
 
 /// The Athlon's address for the control of core counter {n}; the same register as PERF_CTL{n} where
@@ -141,9 +145,10 @@ struct perf_legacy_ctl {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x300'0003'0000;
-  static constexpr auto unpack_fields(auto use) { return use(host_guest_only, host_only, guest_only,
-      event_select, cnt_mask, inv, en, interrupt, pin_control, edge, os_user_mode, os, usr,
-      unit_mask); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(host_guest_only, host_only, guest_only, event_select, cnt_mask, inv, en, interrupt,
+        pin_control, edge, os_user_mode, os, usr, unit_mask);
+  }
 };
 
 /// The Athlon's address for core counter {n}; the same register as PERF_CTR{n} where that exists.
@@ -157,7 +162,9 @@ struct perf_legacy_ctr {
   /// 6.12.
   static constexpr field<perf_legacy_ctr, bits<47, 0>> events{"CTR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(events); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(events);
+  }
 };
 
 /// Tells an interrupt handler in one read which core counters overflowed.
@@ -183,6 +190,10 @@ struct perf_global_status {
   /// Counter 0 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
   static constexpr field<perf_global_status, bits<0>, access_mode::ro> overflow0{"CntOf0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(lbrs_frozen, overflow5, overflow4, overflow3, overflow2, overflow1, overflow0);
+  }
+
   template <unsigned Index>
   static constexpr auto overflow = detail::element<Index>(overflow0, overflow1, overflow2,
       overflow3, overflow4, overflow5);
@@ -190,9 +201,6 @@ struct perf_global_status {
     return detail::element_at(index, 1, overflow0, overflow1, overflow2, overflow3, overflow4,
         overflow5);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(lbrs_frozen, overflow5, overflow4,
-      overflow3, overflow2, overflow1, overflow0); }
 };
 
 /// Starts and stops several core counters in one write.
@@ -221,15 +229,16 @@ struct perf_global_ctl {
   /// arch/x86/events/amd/core.c.
   static constexpr field<perf_global_ctl, bits<0>> enable0{"PerfCntrEn0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable5, enable4, enable3, enable2, enable1, enable0);
+  }
+
   template <unsigned Index>
   static constexpr auto enable = detail::element<Index>(enable0, enable1, enable2, enable3, enable4,
       enable5);
   static constexpr auto enable_at(unsigned index) {
     return detail::element_at(index, 1, enable0, enable1, enable2, enable3, enable4, enable5);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(enable5, enable4, enable3, enable2,
-      enable1, enable0); }
 };
 
 /// Acknowledges overflows: each 1 clears that bit of PerfCntrGlobalStatus.
@@ -255,6 +264,10 @@ struct perf_global_status_clr {
   /// Forget that counter 0 overflowed. Single source: Linux 6.12: arch/x86/events/amd/core.c.
   static constexpr field<perf_global_status_clr, bits<0>, access_mode::wo> overflow0{"CntOf0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(lbrs_frozen, overflow5, overflow4, overflow3, overflow2, overflow1, overflow0);
+  }
+
   template <unsigned Index>
   static constexpr auto overflow = detail::element<Index>(overflow0, overflow1, overflow2,
       overflow3, overflow4, overflow5);
@@ -262,9 +275,6 @@ struct perf_global_status_clr {
     return detail::element_at(index, 1, overflow0, overflow1, overflow2, overflow3, overflow4,
         overflow5);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(lbrs_frozen, overflow5, overflow4,
-      overflow3, overflow2, overflow1, overflow0); }
 };
 
 /// Restores a guest's overflows: each 1 sets that bit of PerfCntrGlobalStatus.
@@ -287,6 +297,10 @@ struct perf_global_status_set {
   /// Mark counter 0 as overflowed.
   static constexpr field<perf_global_status_set, bits<0>, access_mode::wo> overflow0{"CntOf0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(overflow5, overflow4, overflow3, overflow2, overflow1, overflow0);
+  }
+
   template <unsigned Index>
   static constexpr auto overflow = detail::element<Index>(overflow0, overflow1, overflow2,
       overflow3, overflow4, overflow5);
@@ -294,9 +308,6 @@ struct perf_global_status_set {
     return detail::element_at(index, 1, overflow0, overflow1, overflow2, overflow3, overflow4,
         overflow5);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(overflow5, overflow4, overflow3,
-      overflow2, overflow1, overflow0); }
 };
 
 /// A timestamp at a constant rate, which the power accumulator is measured against.
@@ -305,7 +316,9 @@ struct perf_tsc {
   static constexpr msr_id msr{"PerfTsc", 0xc001'0280, access_mode::unknown};
   static constexpr const char* models = "bulldozer,jaguar";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::amd

@@ -24,7 +24,9 @@ struct pstate_cur_lim {
   static constexpr field<pstate_cur_lim, bits<2, 0>, access_mode::ro>
       cur_pstate_limit{"CurPstateLimit"};
 
-  static constexpr auto unpack_fields(auto use) { return use(pstate_max_val, cur_pstate_limit); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(pstate_max_val, cur_pstate_limit);
+  }
 };
 
 /// Asks for a P-state. This is what acpi-cpufreq writes.
@@ -37,7 +39,9 @@ struct pstate_ctl {
   /// The P-state wanted: 0 is the fastest without boost. Sources: CHIPSEC; AMD openSIL.
   static constexpr field<pstate_ctl, bits<2, 0>> pstate_cmd{"PstateCmd"};
 
-  static constexpr auto unpack_fields(auto use) { return use(pstate_cmd); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(pstate_cmd);
+  }
 };
 
 /// The P-state that the core has reached, which can lag or differ from the request.
@@ -50,7 +54,9 @@ struct pstate_stat {
   /// The P-state in force. Boost reads as 0. Sources: CHIPSEC; AMD openSIL.
   static constexpr field<pstate_stat, bits<2, 0>, access_mode::ro> cur_pstate{"CurPstate"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cur_pstate); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cur_pstate);
+  }
 };
 
 /// Frequency, voltage and current of P-state {n}. Boost frequencies are not in this table.
@@ -86,6 +92,12 @@ struct pstate_def {
   /// The clock before the divider, in steps of 25 MHz. Valid if pstate_en. On zen1-to-zen4.
   /// Sources: CHIPSEC; Linux 6.12; coreboot; AMD openSIL; illumos; FreeBSD; CoreFreq.
   static constexpr field<pstate_def, bits<7, 0>> cpu_fid{"CpuFid"};
+
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xfff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(pstate_en, cpu_vid8, idd_div, idd_value, cpu_vid, cpu_dfs_id, cpu_fid_zen5, cpu_fid);
+  }
 
   static constexpr bool is_valid(decltype(cpu_vid8) /*field*/, value<pstate_def> self) {
     return self[pstate_en];
@@ -159,14 +171,10 @@ struct pstate_def {
     if (!(self[pstate_en] && self[idd_div] != 3)) {
       return std::nullopt;
     }
-    return divide.if_defined(divide(detail::real(self[idd_value]), detail::real(self[idd_div] == 0 ?
-        detail::whole(1) : self[idd_div] == 1 ? detail::whole(10) : detail::whole(100))));
+    return divide.if_defined(divide(detail::real(self[idd_value]),
+        detail::real(self[idd_div] == 0 ? detail::whole(1) :
+        self[idd_div] == 1 ? detail::whole(10) : detail::whole(100))));
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xfff;
-  static constexpr auto unpack_fields(auto use) { return use(pstate_en, cpu_vid8, idd_div,
-      idd_value, cpu_vid, cpu_dfs_id, cpu_fid_zen5, cpu_fid); }
 };
 
 /// Frequency, voltage and current of P-state {n}; boost states come first. Family 10h has five
@@ -208,6 +216,13 @@ struct pstate_def_k10 {
   /// The clock before the divider, in steps of 100 MHz above 1600. Valid if pstate_en. On k10,
   /// bulldozer, jaguar. Sources: Linux 6.12; coreboot; FreeBSD; CoreFreq.
   static constexpr field<pstate_def_k10, bits<5, 0>> cpu_fid{"CpuFid"};
+
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x40'fe00;
+  static constexpr auto unpack_fields(auto use) {
+    return use(pstate_en, idd_div, idd_value, nb_vid, nb_did, nb_pstate, cpu_vid_svi2, cpu_vid,
+        cpu_did, cpu_fid);
+  }
 
   static constexpr bool is_valid(decltype(idd_div) /*field*/, value<pstate_def_k10> self) {
     return self[pstate_en];
@@ -262,14 +277,10 @@ struct pstate_def_k10 {
     if (!(self[pstate_en] && self[idd_div] != 3)) {
       return std::nullopt;
     }
-    return divide.if_defined(divide(detail::real(self[idd_value]), detail::real(self[idd_div] == 0 ?
-        detail::whole(1) : self[idd_div] == 1 ? detail::whole(10) : detail::whole(100))));
+    return divide.if_defined(divide(detail::real(self[idd_value]),
+        detail::real(self[idd_div] == 0 ? detail::whole(1) :
+        self[idd_div] == 1 ? detail::whole(10) : detail::whole(100))));
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x40'fe00;
-  static constexpr auto unpack_fields(auto use) { return use(pstate_en, idd_div, idd_value, nb_vid,
-      nb_did, nb_pstate, cpu_vid_svi2, cpu_vid, cpu_did, cpu_fid); }
 };
 
 /// The clock that the core runs at this instant, boost included.
@@ -292,6 +303,12 @@ struct hw_pstate_status {
   /// The clock before the divider, in steps of 25 MHz. On zen1-to-zen4.
   static constexpr field<hw_pstate_status, bits<7, 0>, access_mode::ro> cur_cpu_fid{"CurCpuFid"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xfff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(cur_hw_pstate, cur_cpu_vid, cur_cpu_dfs_id, cur_cpu_fid_zen5, cur_cpu_fid);
+  }
+
   /// In MHz. On zen1-to-zen4.
   static constexpr std::optional<double> frequency(value<hw_pstate_status> self) {
     detail::divider divide;
@@ -306,11 +323,6 @@ struct hw_pstate_status {
     }
     return 5.0 * detail::real(self[cur_cpu_fid_zen5]);
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xfff;
-  static constexpr auto unpack_fields(auto use) { return use(cur_hw_pstate, cur_cpu_vid,
-      cur_cpu_dfs_id, cur_cpu_fid_zen5, cur_cpu_fid); }
 };
 
 /// The part's fixed frequency limits, and the switch for package C6.
@@ -338,8 +350,10 @@ struct pmgt_misc {
   static constexpr field<pmgt_misc, bits<2, 0>, access_mode::unknown>
       cur_hw_pstate_limit{"CurHwPstateLimit"};
 
-  static constexpr auto unpack_fields(auto use) { return use(pc6_en, cpb_cap, max_df_cof,
-      max_cpu_cof, cur_df_vid, df_pstate_dis, startup_pstate, cur_hw_pstate_limit); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(pc6_en, cpb_cap, max_df_cof, max_cpu_cof, cur_df_vid, df_pstate_dis, startup_pstate,
+        cur_hw_pstate_limit);
+  }
 };
 
 /// Sets the core's frequency and voltage directly, past the P-state table.
@@ -348,7 +362,9 @@ struct cofvid_ctl {
   static constexpr msr_id msr{"COFVID_CTL", 0xc001'0070, access_mode::rw};
   static constexpr const char* models = "k10,bulldozer";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The frequency and voltage in force, boost included, and the part's limits.
@@ -376,15 +392,17 @@ struct cofvid_status {
   /// Single source: CoreFreq.
   static constexpr field<cofvid_status, bits<5, 0>, access_mode::ro> cur_cpu_fid{"CurCpuFid"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(cur_pstate_limit, max_cpu_cof, startup_pstate, cur_pstate, cur_cpu_vid, cur_cpu_did,
+        cur_cpu_fid);
+  }
+
   /// In MHz. On k10, bulldozer, jaguar.
   static constexpr std::optional<double> frequency(value<cofvid_status> self) {
     detail::divider divide;
     return divide.if_defined(divide(100.0 * (detail::real(self[cur_cpu_fid]) + 16.0),
         detail::pow2(detail::real(self[cur_cpu_did]))));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(cur_pstate_limit, max_cpu_cof,
-      startup_pstate, cur_pstate, cur_cpu_vid, cur_cpu_did, cur_cpu_fid); }
 };
 
 /// PowerNow!: asks for another multiplier or voltage.
@@ -406,8 +424,9 @@ struct fidvid_ctl {
   /// drivers/cpufreq/powernow-k8.h; CoreFreq.
   static constexpr field<fidvid_ctl, bits<5, 0>> new_fid{"NewFid"};
 
-  static constexpr auto unpack_fields(auto use) { return use(stop_grant_count, init_fid_vid,
-      new_vid, new_fid); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(stop_grant_count, init_fid_vid, new_vid, new_fid);
+  }
 };
 
 /// PowerNow!: the multiplier and voltage in force, at reset and at most.
@@ -437,8 +456,10 @@ struct fidvid_status {
   /// The multiplier code in force. Sources: Linux 6.12: drivers/cpufreq/powernow-k8.h; CoreFreq.
   static constexpr field<fidvid_status, bits<5, 0>, access_mode::ro> curr_fid{"CurrFid"};
 
-  static constexpr auto unpack_fields(auto use) { return use(max_vid, start_vid, curr_vid,
-      fid_vid_pending, max_ramp_vid, max_fid, start_fid, curr_fid); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_vid, start_vid, curr_vid, fid_vid_pending, max_ramp_vid, max_fid, start_fid,
+        curr_fid);
+  }
 };
 
 /// Tunes how the Athlon's clock ramps up after a halt. Linux corrects it on later models.
@@ -447,7 +468,9 @@ struct clk_ctl {
   static constexpr msr_id msr{"CLK_CTL", 0xc001'001b, access_mode::rw};
   static constexpr const char* models = "k7";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Counts the work that would go faster at a higher clock.
@@ -457,7 +480,9 @@ struct freq_sensitivity_actual {
   static constexpr msr_id msr{"FREQ_SENSITIVITY_ACTUAL", 0xc001'0080, access_mode::unknown};
   static constexpr const char* models = "bulldozer,jaguar";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The count that FREQ_SENSITIVITY_ACTUAL is divided by, to see whether a load is bound by memory.
@@ -467,7 +492,9 @@ struct freq_sensitivity_reference {
   static constexpr msr_id msr{"FREQ_SENSITIVITY_REFERENCE", 0xc001'0081, access_mode::unknown};
   static constexpr const char* models = "bulldozer,jaguar";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Turns on the classifier that helps a scheduler choose between classic and dense cores.
@@ -476,7 +503,9 @@ struct workload_class_config {
   static constexpr msr_id msr{"WORKLOAD_CLASS_CONFIG", 0xc000'0500, access_mode::rw};
   static constexpr const char* models = "zen5";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The class that the hardware has put the running thread in.
@@ -485,7 +514,9 @@ struct workload_class_id {
   static constexpr msr_id msr{"WORKLOAD_CLASS_ID", 0xc000'0501, access_mode::unknown};
   static constexpr const char* models = "zen5";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Clears the classifier's history, so that a task is not judged by the one before it.
@@ -494,7 +525,9 @@ struct workload_hrst {
   static constexpr msr_id msr{"WORKLOAD_HRST", 0xc000'0502, access_mode::unknown};
   static constexpr const char* models = "zen5";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::amd

@@ -20,7 +20,9 @@ struct l3_qos_bw_control {
   /// CHIPSEC.
   static constexpr field<l3_qos_bw_control, bits<11, 0>> ceiling{"Ceiling"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ceiling); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ceiling);
+  }
 };
 
 /// Caps the bandwidth to slow memory, such as CXL, of class of service {n}.
@@ -31,7 +33,9 @@ struct l3_qos_slow_bw_control {
       /*stride=*/1, /*first=*/0};
   static constexpr const char* models = "since-zen4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The traffic that bandwidth event {n} counts. Linux calls event 0 total and event 1 local.
@@ -58,9 +62,10 @@ struct qos_evt_cfg {
   /// Reads from DRAM in this NUMA node.
   static constexpr field<qos_evt_cfg, bits<0>> local_reads{"LocalReads"};
 
-  static constexpr auto unpack_fields(auto use) { return use(dirty_victims, remote_slow_reads,
-      local_slow_reads, remote_non_temporal_writes, local_non_temporal_writes, remote_reads,
-      local_reads); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(dirty_victims, remote_slow_reads, local_slow_reads, remote_non_temporal_writes,
+        local_non_temporal_writes, remote_reads, local_reads);
+  }
 };
 
 }  // namespace msrreg::amd

@@ -22,6 +22,10 @@ struct rapl_pwr_unit {
   /// Powers count in 2^-n watts.
   static constexpr field<rapl_pwr_unit, bits<3, 0>, access_mode::ro> power_units{"PU"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(time_units, energy_status_units, power_units);
+  }
+
   /// In W.
   static constexpr std::optional<double> power_unit(value<rapl_pwr_unit> self) {
     return detail::pow2(-detail::real(self[power_units]));
@@ -36,9 +40,6 @@ struct rapl_pwr_unit {
   static constexpr std::optional<double> time_unit(value<rapl_pwr_unit> self) {
     return detail::pow2(-detail::real(self[time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(time_units, energy_status_units,
-      power_units); }
 };
 
 /// Energy that this core has used. Subtract two readings to get power.
@@ -56,14 +57,16 @@ struct core_energy_stat {
   static constexpr field<core_energy_stat, bits<31, 0>, access_mode::ro>
       total_energy{"TotalEnergyConsumed"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(total_energy_high, total_energy);
+  }
+
   /// In J.
-  static constexpr std::optional<double> energy(value<core_energy_stat> self, value<rapl_pwr_unit>
-      rapl_pwr_unit_value) {
+  static constexpr std::optional<double> energy(value<core_energy_stat> self,
+      value<rapl_pwr_unit> rapl_pwr_unit_value) {
     return detail::real(self.raw) *
         detail::pow2(-detail::real(rapl_pwr_unit_value[rapl_pwr_unit::energy_status_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(total_energy_high, total_energy); }
 };
 
 /// Energy that the whole socket has used. At 32 bits it wraps within minutes under load.
@@ -81,14 +84,16 @@ struct pkg_energy_stat {
   static constexpr field<pkg_energy_stat, bits<31, 0>, access_mode::ro>
       total_energy{"TotalEnergyConsumed"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(total_energy_high, total_energy);
+  }
+
   /// In J.
-  static constexpr std::optional<double> energy(value<pkg_energy_stat> self, value<rapl_pwr_unit>
-      rapl_pwr_unit_value) {
+  static constexpr std::optional<double> energy(value<pkg_energy_stat> self,
+      value<rapl_pwr_unit> rapl_pwr_unit_value) {
     return detail::real(self.raw) *
         detail::pow2(-detail::real(rapl_pwr_unit_value[rapl_pwr_unit::energy_status_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(total_energy_high, total_energy); }
 };
 
 /// Sums a compute unit's power samples; divided by the advance of PerfTsc, it gives mean power.
@@ -98,7 +103,9 @@ struct cu_pwr_accumulator {
   static constexpr msr_id msr{"CpuSwPwrAcc", 0xc001'007a, access_mode::unknown};
   static constexpr const char* models = "bulldozer,jaguar";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The value at which CpuSwPwrAcc wraps.
@@ -108,7 +115,9 @@ struct cu_max_pwr_accumulator {
   static constexpr msr_id msr{"MaxCpuSwPwrAcc", 0xc001'007b, access_mode::unknown};
   static constexpr const char* models = "bulldozer,jaguar";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::amd

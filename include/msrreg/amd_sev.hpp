@@ -117,10 +117,12 @@ struct sev_status {
   /// The guest's memory is encrypted.
   static constexpr field<sev_status, bits<0>, access_mode::ro> sev_enabled{"SevEnabled"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ibpb_on_entry, secure_avic,
-      smt_protection, vmsa_reg_prot, ibs_virtualization, pmc_virtualization, vmgexit_parameter,
-      secure_tsc, vmpl_sss, btb_isolation, prevent_host_ibs, debug_swap, alternate_injection,
-      restricted_injection, reflect_vc, virtual_tom, snp_active, sev_es_enabled, sev_enabled); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ibpb_on_entry, secure_avic, smt_protection, vmsa_reg_prot, ibs_virtualization,
+        pmc_virtualization, vmgexit_parameter, secure_tsc, vmpl_sss, btb_isolation,
+        prevent_host_ibs, debug_swap, alternate_injection, restricted_injection, reflect_vc,
+        virtual_tom, snp_active, sev_es_enabled, sev_enabled);
+  }
 };
 
 /// An SEV-ES guest's channel to its hypervisor: a shared page's address, or a short message.
@@ -172,16 +174,23 @@ struct ghcb {
   /// How to read the other bits. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<ghcb, bits<11, 0>, access_mode::rw, ghcb_message> message{"GHCBInfo"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xffff'ffff'ffff'f000;
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_protocol, cpuid_data, error_code, data, page_operation, page_frame, min_protocol,
+        vmpl, cpuid_register, encryption_bit, reason_code, reason_code_set, message);
+  }
+
   static constexpr bool is_valid(decltype(max_protocol) /*field*/, value<ghcb> self) {
     return self[message] == ghcb_message::info_response;
   }
   static constexpr bool is_valid(decltype(cpuid_data) /*field*/, value<ghcb> self) {
-    return self[message] == ghcb_message::cpuid_request || self[message] ==
-        ghcb_message::cpuid_response;
+    return self[message] == ghcb_message::cpuid_request ||
+        self[message] == ghcb_message::cpuid_response;
   }
   static constexpr bool is_valid(decltype(error_code) /*field*/, value<ghcb> self) {
-    return self[message] == ghcb_message::page_state_response || self[message] ==
-        ghcb_message::vmpl_response;
+    return self[message] == ghcb_message::page_state_response ||
+        self[message] == ghcb_message::vmpl_response;
   }
   static constexpr bool is_valid(decltype(page_operation) /*field*/, value<ghcb> self) {
     return self[message] == ghcb_message::page_state_request;
@@ -196,8 +205,8 @@ struct ghcb {
     return self[message] == ghcb_message::vmpl_request;
   }
   static constexpr bool is_valid(decltype(cpuid_register) /*field*/, value<ghcb> self) {
-    return self[message] == ghcb_message::cpuid_request || self[message] ==
-        ghcb_message::cpuid_response;
+    return self[message] == ghcb_message::cpuid_request ||
+        self[message] == ghcb_message::cpuid_response;
   }
   static constexpr bool is_valid(decltype(encryption_bit) /*field*/, value<ghcb> self) {
     return self[message] == ghcb_message::info_response;
@@ -208,12 +217,6 @@ struct ghcb {
   static constexpr bool is_valid(decltype(reason_code_set) /*field*/, value<ghcb> self) {
     return self[message] == ghcb_message::terminate;
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xffff'ffff'ffff'f000;
-  static constexpr auto unpack_fields(auto use) { return use(max_protocol, cpuid_data, error_code,
-      data, page_operation, page_frame, min_protocol, vmpl, cpuid_register, encryption_bit,
-      reason_code, reason_code_set, message); }
 };
 
 /// Flushes one page of a guest's encrypted data from the caches, without a full WBINVD.
@@ -229,7 +232,9 @@ struct vm_page_flush {
   /// The guest whose key the lines are tagged with; never 0. Single source: CHIPSEC.
   static constexpr field<vm_page_flush, bits<11, 0>, access_mode::wo> asid{"ASID"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address, asid); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address, asid);
+  }
 };
 
 /// Start of the reverse map table, which records who owns each page. Frozen once SNP is on.
@@ -242,7 +247,9 @@ struct rmp_base {
   /// Physical address of the table. Sources: CHIPSEC; AMD openSIL.
   static constexpr field<rmp_base, concat<bits<51, 13>, zeros<13>>> address{"RMP_BASE"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// End of the reverse map table. Frozen once SNP is on.
@@ -255,7 +262,9 @@ struct rmp_end {
   /// Physical address of the table's last 8 KiB. Sources: CHIPSEC; AMD openSIL.
   static constexpr field<rmp_end, concat<bits<51, 13>, zeros<13>>> address{"RMP_END"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// Tells a guest with a secure TSC how fast it ticks, in MHz.
@@ -264,7 +273,9 @@ struct guest_tsc_freq {
   static constexpr msr_id msr{"GUEST_TSC_FREQ", 0xc001'0134, access_mode::ro};
   static constexpr const char* models = "since-zen3";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Splits the reverse map table into segments, so that each can lie near the memory that it covers.
@@ -278,7 +289,9 @@ struct rmp_cfg {
   /// RMP_BASE points to a table of segments.
   static constexpr field<rmp_cfg, bits<0>> segmented{"SegRmpEn"};
 
-  static constexpr auto unpack_fields(auto use) { return use(segment_shift, segmented); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(segment_shift, segmented);
+  }
 };
 
 /// A guest's control over its own protected APIC.
@@ -292,7 +305,9 @@ struct secure_avic_control {
   /// The guest's backing page is in use.
   static constexpr field<secure_avic_control, bits<0>> enable{"SecureAvicEn"};
 
-  static constexpr auto unpack_fields(auto use) { return use(allowed_nmi, enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed_nmi, enable);
+  }
 };
 
 /// Exists only in guests: the address of the page through which they call their secure service
@@ -302,7 +317,9 @@ struct svsm_caa {
   static constexpr msr_id msr{"SVSM_CAA", 0xc001'f000, access_mode::unknown};
   static constexpr const char* models = "since-zen3";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::amd

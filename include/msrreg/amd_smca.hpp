@@ -185,7 +185,9 @@ struct smca_ctl {
   /// Bit i stands for extended error code i. Linux sets them all. Sources: CHIPSEC; Linux 6.12.
   static constexpr field<smca_ctl, bits<63, 0>> enables{"Enables"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enables); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enables);
+  }
 };
 
 /// The error that bank {n} has logged. Only 0 can be written, unless HWCR's McStatusWrEn is set.
@@ -265,6 +267,15 @@ struct smca_status {
   static constexpr field<smca_status, bits<1, 0>, access_mode::rw, smca_cache_level>
       cache_level{"LL"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x7ff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(valid, overflow, uncorrected, enabled, misc_valid, addr_valid, context_corrupt,
+        core_id_valid, task_context_corrupt, synd_valid, correctable_ecc, uncorrectable_ecc,
+        deferred, poison, scrub, core_id, addr_lsb, error_code_ext, error_code, participation,
+        timeout, request, transaction, cache_level);
+  }
+
   static constexpr bool is_valid(decltype(overflow) /*field*/, value<smca_status> self) {
     return self[valid];
   }
@@ -286,8 +297,8 @@ struct smca_status {
   static constexpr bool is_valid(decltype(core_id_valid) /*field*/, value<smca_status> self) {
     return self[valid];
   }
-  static constexpr bool is_valid(decltype(task_context_corrupt) /*field*/, value<smca_status> self)
-      {
+  static constexpr bool is_valid(decltype(task_context_corrupt) /*field*/,
+      value<smca_status> self) {
     return self[valid] && !self[context_corrupt];
   }
   static constexpr bool is_valid(decltype(synd_valid) /*field*/, value<smca_status> self) {
@@ -336,8 +347,8 @@ struct smca_status {
   }
   static constexpr bool is_valid(decltype(cache_level) /*field*/, value<smca_status> self) {
     return self[valid] && ((detail::whole(self[error_code]) & 0xfff0) == 0x10 ||
-        (detail::whole(self[error_code]) & 0xff00) == 0x100 || (detail::whole(self[error_code]) &
-        0xf800) == 0x800);
+        (detail::whole(self[error_code]) & 0xff00) == 0x100 ||
+        (detail::whole(self[error_code]) & 0xf800) == 0x800);
   }
 
   static constexpr std::optional<smca_severity> severity(value<smca_status> self) {
@@ -359,13 +370,6 @@ struct smca_status {
         (detail::whole(self[error_code]) & 0xf4ff) == 0x400 ? smca_error_class::internal :
         smca_error_class::other;
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x7ff;
-  static constexpr auto unpack_fields(auto use) { return use(valid, overflow, uncorrected, enabled,
-      misc_valid, addr_valid, context_corrupt, core_id_valid, task_context_corrupt, synd_valid,
-      correctable_ecc, uncorrectable_ecc, deferred, poison, scrub, core_id, addr_lsb,
-      error_code_ext, error_code, participation, timeout, request, transaction, cache_level); }
 };
 
 /// What bank {n} can do, and how it reports deferred errors.
@@ -402,17 +406,18 @@ struct smca_config {
   /// The bank has the scalable registers. Sources: CHIPSEC; Linux 6.12; AMD openSIL.
   static constexpr field<smca_config, bits<0>, access_mode::ro> mcax{"McaX"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(deferred_int_type, log_deferred_in_status, mcax_enable, fru_text, lsb_in_status,
+        deferred_int_type_supported, deferred_logging_supported, mcax);
+  }
+
   static constexpr bool is_valid(decltype(deferred_int_type) /*field*/, value<smca_config> self) {
     return self[deferred_int_type_supported];
   }
-  static constexpr bool is_valid(decltype(log_deferred_in_status) /*field*/, value<smca_config>
-      self) {
+  static constexpr bool is_valid(decltype(log_deferred_in_status) /*field*/,
+      value<smca_config> self) {
     return self[deferred_logging_supported];
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(deferred_int_type,
-      log_deferred_in_status, mcax_enable, fru_text, lsb_in_status, deferred_int_type_supported,
-      deferred_logging_supported, mcax); }
 };
 
 /// Where bank {n}'s error was. A memory controller gives an address within its channel, not a
@@ -434,6 +439,12 @@ struct smca_addr {
   /// smca_status.addr_valid. Sources: CHIPSEC; Linux 6.12.
   static constexpr field<smca_addr, bits<55, 0>> address{"ErrorAddr"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x1ff'ffff'ffff'ffff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(lsb, address57, address);
+  }
+
   static constexpr bool is_valid(decltype(lsb) /*field*/, value<smca_addr> /*self*/,
       value<smca_status> smca_status_value, value<smca_config> smca_config_value) {
     return smca_status_value[smca_status::addr_valid] &&
@@ -448,10 +459,6 @@ struct smca_addr {
       value<smca_status> smca_status_value) {
     return smca_status_value[smca_status::addr_valid];
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x1ff'ffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(lsb, address57, address); }
 };
 
 /// Counts bank {n}'s errors, and interrupts when there have been too many.
@@ -487,6 +494,11 @@ struct smca_misc0 {
   /// Not 0 if the bank has more MISC registers. Valid if valid. Sources: CHIPSEC; Linux 6.12.
   static constexpr field<smca_misc0, bits<31, 24>> block_pointer{"BlkPtr"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(valid, counter_present, locked, interrupt_present, lvt_offset, counter_en,
+        interrupt_type, overflow, error_count, block_pointer);
+  }
+
   static constexpr bool is_valid(decltype(counter_present) /*field*/, value<smca_misc0> self) {
     return self[valid];
   }
@@ -514,10 +526,6 @@ struct smca_misc0 {
   static constexpr bool is_valid(decltype(block_pointer) /*field*/, value<smca_misc0> self) {
     return self[valid];
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(valid, counter_present, locked,
-      interrupt_present, lvt_offset, counter_en, interrupt_type, overflow, error_count,
-      block_pointer); }
 };
 
 /// Names the unit behind bank {n}, which differs between models and even between cores.
@@ -544,8 +552,9 @@ struct smca_ipid {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff'0fff'0000'0000;
-  static constexpr auto unpack_fields(auto use) { return use(mca_type, hardware_unit,
-      instance_id_hi, hardware_id, instance_id); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(mca_type, hardware_unit, instance_id_hi, hardware_id, instance_id);
+  }
 };
 
 /// Narrows bank {n}'s error down to a place and to the bits that were wrong.
@@ -569,12 +578,13 @@ struct smca_synd {
   /// bits. Single source: CHIPSEC.
   static constexpr field<smca_synd, bits<17, 0>> error_information{"ErrorInformation"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(syndrome, error_priority, length, error_information);
+  }
+
   static constexpr bool is_valid(decltype(syndrome) /*field*/, value<smca_synd> self) {
     return self[length] != 0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(syndrome, error_priority, length,
-      error_information); }
 };
 
 /// Keeps bank {n}'s first deferred error, where a graver one cannot overwrite it.
@@ -606,6 +616,11 @@ struct smca_destat {
   /// since-zen3. Single source: CHIPSEC.
   static constexpr field<smca_destat, bits<15, 0>> error_code{"ErrorCode"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(valid, overflow, addr_valid, synd_valid, deferred, addr_lsb, error_code_ext,
+        error_code);
+  }
+
   static constexpr bool is_valid(decltype(overflow) /*field*/, value<smca_destat> self) {
     return self[valid];
   }
@@ -627,9 +642,6 @@ struct smca_destat {
   static constexpr bool is_valid(decltype(error_code) /*field*/, value<smca_destat> self) {
     return self[valid];
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(valid, overflow, addr_valid,
-      synd_valid, deferred, addr_lsb, error_code_ext, error_code); }
 };
 
 /// Where bank {n}'s deferred error was.
@@ -650,6 +662,12 @@ struct smca_deaddr {
   /// source: CHIPSEC.
   static constexpr field<smca_deaddr, bits<55, 0>> address{"ErrorAddr"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x1ff'ffff'ffff'ffff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(lsb, address57, address);
+  }
+
   static constexpr bool is_valid(decltype(lsb) /*field*/, value<smca_deaddr> /*self*/,
       value<smca_destat> smca_destat_value, value<smca_config> smca_config_value) {
     return smca_destat_value[smca_destat::addr_valid] &&
@@ -664,10 +682,6 @@ struct smca_deaddr {
       value<smca_destat> smca_destat_value) {
     return smca_destat_value[smca_destat::addr_valid];
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x1ff'ffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(lsb, address57, address); }
 };
 
 /// A second error counter of bank {n}, if its MISC0 has BlkPtr set. Memory controllers have one.
@@ -703,6 +717,11 @@ struct smca_misc1 {
   /// Not 0 if the bank has more MISC registers. Valid if valid. Sources: CHIPSEC; Linux 6.12.
   static constexpr field<smca_misc1, bits<31, 24>> block_pointer{"BlkPtr"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(valid, counter_present, locked, interrupt_present, lvt_offset, counter_en,
+        interrupt_type, overflow, error_count, block_pointer);
+  }
+
   static constexpr bool is_valid(decltype(counter_present) /*field*/, value<smca_misc1> self) {
     return self[valid];
   }
@@ -730,10 +749,6 @@ struct smca_misc1 {
   static constexpr bool is_valid(decltype(block_pointer) /*field*/, value<smca_misc1> self) {
     return self[valid];
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(valid, counter_present, locked,
-      interrupt_present, lvt_offset, counter_en, interrupt_type, overflow, error_count,
-      block_pointer); }
 };
 
 /// More about bank {n}'s error; with McaFruTextInMca, the first eight characters of the failing
@@ -744,7 +759,9 @@ struct smca_synd1 {
       /*stride=*/16, /*first=*/0};
   static constexpr const char* models = "since-zen4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// More about bank {n}'s error; with McaFruTextInMca, the last eight characters of the failing
@@ -755,7 +772,9 @@ struct smca_synd2 {
       /*stride=*/16, /*first=*/0};
   static constexpr const char* models = "since-zen4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The Pentium's machine-check address, kept as another way to bank 0's ADDR.
@@ -773,7 +792,9 @@ struct mca_addr_ls {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x1ff'ffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(lsb, address57, address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(lsb, address57, address);
+  }
 };
 
 /// The Pentium's machine-check type, kept as another way to bank 0's STATUS.
@@ -851,6 +872,15 @@ struct mca_status_ls {
   static constexpr field<mca_status_ls, bits<1, 0>, access_mode::rw, smca_cache_level>
       cache_level{"LL"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x7ff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(valid, overflow, uncorrected, enabled, misc_valid, addr_valid, context_corrupt,
+        core_id_valid, task_context_corrupt, synd_valid, correctable_ecc, uncorrectable_ecc,
+        deferred, poison, scrub, core_id, addr_lsb, error_code_ext, error_code, participation,
+        timeout, request, transaction, cache_level);
+  }
+
   static constexpr bool is_valid(decltype(overflow) /*field*/, value<mca_status_ls> self) {
     return self[valid];
   }
@@ -872,8 +902,8 @@ struct mca_status_ls {
   static constexpr bool is_valid(decltype(core_id_valid) /*field*/, value<mca_status_ls> self) {
     return self[valid];
   }
-  static constexpr bool is_valid(decltype(task_context_corrupt) /*field*/, value<mca_status_ls>
-      self) {
+  static constexpr bool is_valid(decltype(task_context_corrupt) /*field*/,
+      value<mca_status_ls> self) {
     return self[valid] && !self[context_corrupt];
   }
   static constexpr bool is_valid(decltype(synd_valid) /*field*/, value<mca_status_ls> self) {
@@ -922,8 +952,8 @@ struct mca_status_ls {
   }
   static constexpr bool is_valid(decltype(cache_level) /*field*/, value<mca_status_ls> self) {
     return self[valid] && ((detail::whole(self[error_code]) & 0xfff0) == 0x10 ||
-        (detail::whole(self[error_code]) & 0xff00) == 0x100 || (detail::whole(self[error_code]) &
-        0xf800) == 0x800);
+        (detail::whole(self[error_code]) & 0xff00) == 0x100 ||
+        (detail::whole(self[error_code]) & 0xf800) == 0x800);
   }
 
   static constexpr std::optional<smca_severity> severity(value<mca_status_ls> self) {
@@ -945,13 +975,6 @@ struct mca_status_ls {
         (detail::whole(self[error_code]) & 0xf4ff) == 0x400 ? smca_error_class::internal :
         smca_error_class::other;
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x7ff;
-  static constexpr auto unpack_fields(auto use) { return use(valid, overflow, uncorrected, enabled,
-      misc_valid, addr_valid, context_corrupt, core_id_valid, task_context_corrupt, synd_valid,
-      correctable_ecc, uncorrectable_ecc, deferred, poison, scrub, core_id, addr_lsb,
-      error_code_ext, error_code, participation, timeout, request, transaction, cache_level); }
 };
 
 /// Which extended APIC vector entries deliver the interrupts of all banks.
@@ -965,8 +988,9 @@ struct mca_intr_cfg {
   /// The entry for a deferred error. Sources: CHIPSEC; Linux 6.12.
   static constexpr field<mca_intr_cfg, bits<7, 4>> deferred_lvt_offset{"DeferredLvtOffset"};
 
-  static constexpr auto unpack_fields(auto use) { return use(threshold_lvt_offset,
-      deferred_lvt_offset); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(threshold_lvt_offset, deferred_lvt_offset);
+  }
 };
 
 /// Turns machine-check exceptions into something else, so that firmware can see them first.
@@ -982,6 +1006,10 @@ struct mc_excep_redir {
   /// The vector of that interrupt. Valid if redir_vec_en. Single source: CHIPSEC.
   static constexpr field<mc_excep_redir, bits<7, 0>> redir_vector{"RedirVector"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(redir_smi_en, redir_vec_en, redir_vector);
+  }
+
   static constexpr bool is_valid(decltype(redir_vector) /*field*/, value<mc_excep_redir> self) {
     return self[redir_vec_en];
   }
@@ -992,9 +1020,6 @@ struct mc_excep_redir {
     }
     return {};
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(redir_smi_en, redir_vec_en,
-      redir_vector); }
 };
 
 /// Error counter {n} of the northbridge before Zen, for its links or its L3.
@@ -1004,7 +1029,9 @@ struct mc4_misc {
       /*stride=*/1, /*first=*/1};
   static constexpr const char* models = "k10,bulldozer";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Hides errors from bank {n} before Zen: a set bit keeps that error from being logged.
@@ -1014,7 +1041,9 @@ struct mc_ctl_mask {
       /*stride=*/1, /*first=*/0};
   static constexpr const char* models = "k8,k10,bobcat,bulldozer,jaguar";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::amd

@@ -126,14 +126,15 @@ struct mca_ctl_mask_ls {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x1f'ffef;
-  static constexpr auto unpack_fields(auto use) { return use(store_data_other, hwa,
-      system_read_data_error_wcb, system_read_data_error_scb, l2_data_err,
-      system_read_data_error_load, dc_tag_err5, scb_poison, dc_tag_err3, wcb, pdc, scb_data,
-      l2_dtlb_zen1, scb_addr, dc_tag_err4, scb_state, dc_data_err3, mab, dc_data_err2, ldq,
-      dc_data_err1, stq, dc_tag_err2, pwc, system_read_data_error_t1, l2_dtlb,
-      system_read_data_error_t0, l1_dtlb, internal_error2, dc_data_rmw2, internal_error1,
-      dc_data_load2, dc_tag_err1, dc_tag_store, dc_tag_err6, dc_tag_load, dc_tag_victim,
-      l1_dtlb_zen1, dc_data_rmw, mab_zen1, dc_data_load, stq_zen1, dc_data_victim, ldq_zen1); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(store_data_other, hwa, system_read_data_error_wcb, system_read_data_error_scb,
+        l2_data_err, system_read_data_error_load, dc_tag_err5, scb_poison, dc_tag_err3, wcb, pdc,
+        scb_data, l2_dtlb_zen1, scb_addr, dc_tag_err4, scb_state, dc_data_err3, mab, dc_data_err2,
+        ldq, dc_data_err1, stq, dc_tag_err2, pwc, system_read_data_error_t1, l2_dtlb,
+        system_read_data_error_t0, l1_dtlb, internal_error2, dc_data_rmw2, internal_error1,
+        dc_data_load2, dc_tag_err1, dc_tag_store, dc_tag_err6, dc_tag_load, dc_tag_victim,
+        l1_dtlb_zen1, dc_data_rmw, mab_zen1, dc_data_load, stq_zen1, dc_data_victim, ldq_zen1);
+  }
 };
 
 /// Hides errors of the instruction fetch unit, bank 1.
@@ -188,11 +189,12 @@ struct mca_ctl_mask_if {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x200;
-  static constexpr auto unpack_fields(auto use) { return use(ct_mce_error, bsr_parity,
-      l2_tlb_multi_hit, l1_tlb_multi_hit, hw_assert, system_read_data_error, l2_resp_poison,
-      l2_btb_multi_hit, l1_btb_multi_hit, ic_utag_parity, bpq_snoop_parity_t1, bpq_snoop_parity_t0,
-      l2_itlb_parity, l1_itlb_parity, l0_itlb_parity, dq_parity, data_parity, tag_parity,
-      tag_multi_hit, oc_utag_parity); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ct_mce_error, bsr_parity, l2_tlb_multi_hit, l1_tlb_multi_hit, hw_assert,
+        system_read_data_error, l2_resp_poison, l2_btb_multi_hit, l1_btb_multi_hit, ic_utag_parity,
+        bpq_snoop_parity_t1, bpq_snoop_parity_t0, l2_itlb_parity, l1_itlb_parity, l0_itlb_parity,
+        dq_parity, data_parity, tag_parity, tag_multi_hit, oc_utag_parity);
+  }
 };
 
 /// Hides errors of the second-level cache, bank 2.
@@ -210,7 +212,9 @@ struct mca_ctl_mask_l2 {
   /// Two ways matched at once. Single source: CHIPSEC.
   static constexpr field<mca_ctl_mask_l2, bits<0>> multi_hit{"MultiHit"};
 
-  static constexpr auto unpack_fields(auto use) { return use(hwa, data, tag, multi_hit); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(hwa, data, tag, multi_hit);
+  }
 };
 
 /// Hides errors of the decoder, bank 3.
@@ -240,8 +244,9 @@ struct mca_ctl_mask_de {
   /// Bad parity in the op cache's tags.
   static constexpr field<mca_ctl_mask_de, bits<0>> oc_tag{"OcTag"};
 
-  static constexpr auto unpack_fields(auto use) { return use(hw_assert, ocbq, uc_seq, uc_dat, faq,
-      idq, uop_queue, ibq, oc_dat, oc_tag); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(hw_assert, ocbq, uc_seq, uc_dat, faq, idq, uop_queue, ibq, oc_dat, oc_tag);
+  }
 };
 
 /// Hides errors of the integer unit, bank 5.
@@ -279,8 +284,10 @@ struct mca_ctl_mask_ex {
   /// Nothing retired before the watchdog ran out.
   static constexpr field<mca_ctl_mask_ex, bits<0>> wdt{"WDT"};
 
-  static constexpr auto unpack_fields(auto use) { return use(retmap, specmap, hwa, bbq, sq, statq,
-      retdisp, chkptq, pldal, pldag, idrf, frf, prf, wdt); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(retmap, specmap, hwa, bbq, sq, statq, retdisp, chkptq, pldal, pldag, idrf, frf, prf,
+        wdt);
+  }
 };
 
 /// Hides errors of the floating-point unit, bank 6.
@@ -304,7 +311,9 @@ struct mca_ctl_mask_fp {
   /// Bad parity in the vector registers. Single source: CHIPSEC.
   static constexpr field<mca_ctl_mask_fp, bits<0>> prf{"PRF"};
 
-  static constexpr auto unpack_fields(auto use) { return use(hwa, srf, rq, nsq, sch, fl, prf); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(hwa, srf, rq, nsq, sch, fl, prf);
+  }
 };
 
 /// Hides errors of the third-level cache's first slice, bank 7.
@@ -330,8 +339,10 @@ struct mca_ctl_mask_l3 {
   /// ECC found damage in the copy of the L2 tags.
   static constexpr field<mca_ctl_mask_l3, bits<0>> shadow_tag{"ShadowTag"};
 
-  static constexpr auto unpack_fields(auto use) { return use(hwa, xi_victim_queue, sdp_parity,
-      data_array, multi_hit_tag, tag, multi_hit_shadow_tag, shadow_tag); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(hwa, xi_victim_queue, sdp_parity, data_array, multi_hit_tag, tag,
+        multi_hit_shadow_tag, shadow_tag);
+  }
 };
 
 }  // namespace msrreg::amd

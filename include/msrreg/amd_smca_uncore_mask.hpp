@@ -30,8 +30,10 @@ struct mca_ctl_mask_umc_zen1 {
   /// ECC found wrong bits in data read from DRAM.
   static constexpr field<mca_ctl_mask_umc_zen1, bits<0>> dram_ecc_err{"DramEccErr"};
 
-  static constexpr auto unpack_fields(auto use) { return use(write_data_crc_err,
-      address_command_parity_err, apb_err, sdp_parity_err, write_data_poison_err, dram_ecc_err); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(write_data_crc_err, address_command_parity_err, apb_err, sdp_parity_err,
+        write_data_poison_err, dram_ecc_err);
+  }
 };
 
 /// Hides errors of the first memory controller, bank 17.
@@ -58,9 +60,10 @@ struct mca_ctl_mask_umc {
   /// ECC found wrong bits in data read from DRAM.
   static constexpr field<mca_ctl_mask_umc, bits<0>> dram_ecc_err{"DramEccErr"};
 
-  static constexpr auto unpack_fields(auto use) { return use(aes_sram_ecc_err, dcq_sram_ecc_err,
-      write_data_crc_err, address_command_parity_err, apb_err, sdp_parity_err,
-      write_data_poison_err, dram_ecc_err); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(aes_sram_ecc_err, dcq_sram_ecc_err, write_data_crc_err, address_command_parity_err,
+        apb_err, sdp_parity_err, write_data_poison_err, dram_ecc_err);
+  }
 };
 
 /// Hides errors of the parameter block, bank 19.
@@ -72,7 +75,9 @@ struct mca_ctl_mask_pb_zen1 {
   /// The stored parameters are damaged.
   static constexpr field<mca_ctl_mask_pb_zen1, bits<0>> ecc_error{"EccError"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ecc_error); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ecc_error);
+  }
 };
 
 /// Hides errors of the parameter block, bank 16.
@@ -84,7 +89,9 @@ struct mca_ctl_mask_pb {
   /// The stored parameters are damaged.
   static constexpr field<mca_ctl_mask_pb, bits<0>> ecc_error{"EccError"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ecc_error); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ecc_error);
+  }
 };
 
 /// Hides errors of the fabric's first port to memory, bank 20.
@@ -112,8 +119,10 @@ struct mca_ctl_mask_cs_zen1 {
   /// The fabric sent a malformed request.
   static constexpr field<mca_ctl_mask_cs_zen1, bits<0>> fti_ill_req{"FTI_ILL_REQ"};
 
-  static constexpr auto unpack_fields(auto use) { return use(spf_ecc_err, atm_par_err, sdp_par_err,
-      fti_par_err, fti_rsp_no_mtch, fti_ill_rsp, fti_sec_viol, fti_addr_viol, fti_ill_req); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(spf_ecc_err, atm_par_err, sdp_par_err, fti_par_err, fti_rsp_no_mtch, fti_ill_rsp,
+        fti_sec_viol, fti_addr_viol, fti_ill_req);
+  }
 };
 
 /// Hides errors of the fabric's first port to memory, bank 19.
@@ -151,9 +160,11 @@ struct mca_ctl_mask_cs {
   /// The fabric sent a malformed request.
   static constexpr field<mca_ctl_mask_cs, bits<0>> fti_ill_req{"FTI_ILL_REQ"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cntr_unfl, cntr_ovfl, sdp_unexp_retry,
-      spf_ecc_err, spf_prt_err, sdp_rsp_no_mtch, atm_par_err, sdp_par_err, fti_par_err,
-      fti_rsp_no_mtch, fti_ill_rsp, fti_sec_viol, fti_addr_viol, fti_ill_req); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cntr_unfl, cntr_ovfl, sdp_unexp_retry, spf_ecc_err, spf_prt_err, sdp_rsp_no_mtch,
+        atm_par_err, sdp_par_err, fti_par_err, fti_rsp_no_mtch, fti_ill_rsp, fti_sec_viol,
+        fti_addr_viol, fti_ill_req);
+  }
 };
 
 /// Hides errors of the fabric's power and interrupt logic, bank 22.
@@ -171,7 +182,9 @@ struct mca_ctl_mask_pie_zen1 {
   /// A check of the unit's own logic failed.
   static constexpr field<mca_ctl_mask_pie_zen1, bits<0>> hw_assert{"HW_ASSERT"};
 
-  static constexpr auto unpack_fields(auto use) { return use(fti_dat_stat, gmi, csw, hw_assert); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(fti_dat_stat, gmi, csw, hw_assert);
+  }
 };
 
 /// Hides errors of the fabric's power and interrupt logic, bank 27.
@@ -191,8 +204,9 @@ struct mca_ctl_mask_pie {
   /// A check of the unit's own logic failed.
   static constexpr field<mca_ctl_mask_pie, bits<0>> hw_assert{"HW_ASSERT"};
 
-  static constexpr auto unpack_fields(auto use) { return use(deferred, fti_dat_stat, gmi, csw,
-      hw_assert); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(deferred, fti_dat_stat, gmi, csw, hw_assert);
+  }
 };
 
 /// Hides errors in the memories of a core die's management processor, bank 15.
@@ -222,8 +236,10 @@ struct mca_ctl_mask_mp5 {
   /// Damage in the upper part of its working memory.
   static constexpr field<mca_ctl_mask_mp5, bits<0>> high_sram{"Mp5HighSramError"};
 
-  static constexpr auto unpack_fields(auto use) { return use(itag_b, itag_a, icache_b, icache_a,
-      dtag_b, dtag_a, dcache_b, dcache_a, low_sram, high_sram); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(itag_b, itag_a, icache_b, icache_a, dtag_b, dtag_a, dcache_b, dcache_a, low_sram,
+        high_sram);
+  }
 };
 
 /// Hides errors of the I/O hub, bank 22.
@@ -243,8 +259,9 @@ struct mca_ctl_mask_nbio {
   /// One of the hub's buffers is damaged.
   static constexpr field<mca_ctl_mask_nbio, bits<0>> ecc_parity_error{"EccParityError"};
 
-  static constexpr auto unpack_fields(auto use) { return use(internal_poison, egress_poison,
-      err_event, pcie_sideband, ecc_parity_error); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(internal_poison, egress_poison, err_event, pcie_sideband, ecc_parity_error);
+  }
 };
 
 /// Hides errors of cache-coherent (CCIX) devices on PCI Express, bank 23.
@@ -266,8 +283,10 @@ struct mca_ctl_mask_pcie {
   /// A device reported a protocol error.
   static constexpr field<mca_ctl_mask_pcie, bits<0>> ccix_per_msg_log{"CCIX_PER_MSG_LOG"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ccix_wrrsp_data_err,
-      ccix_rdrsp_data_err, ccix_wrrsp_nondata_err, ccix_rdrsp_nondata_err, ccix_per_msg_log); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ccix_wrrsp_data_err, ccix_rdrsp_data_err, ccix_wrrsp_nondata_err,
+        ccix_rdrsp_nondata_err, ccix_per_msg_log);
+  }
 };
 
 /// Hides errors in the memories of the system management unit, bank 24.
@@ -299,8 +318,10 @@ struct mca_ctl_mask_smu {
   /// Damage in the upper part of its working memory.
   static constexpr field<mca_ctl_mask_smu, bits<0>> high_sram{"Mp1HighSramError"};
 
-  static constexpr auto unpack_fields(auto use) { return use(hub_read_buffer, itag_b, itag_a,
-      icache_b, icache_a, dtag_b, dtag_a, dcache_b, dcache_a, low_sram, high_sram); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(hub_read_buffer, itag_b, itag_a, icache_b, icache_a, dtag_b, dtag_a, dcache_b,
+        dcache_a, low_sram, high_sram);
+  }
 };
 
 /// Hides errors in the memories of the platform security processor, bank 25.
@@ -346,6 +367,11 @@ struct mca_ctl_mask_psp {
   /// Damage in the upper part of its working memory.
   static constexpr field<mca_ctl_mask_psp, bits<0>> high_sram{"Mp0HighSramError"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(hub_read_buffer, tlb1, tlb0, dirty_ram, dtag3, dtag2, dtag1, dtag0, dcache3, dcache2,
+        dcache1, dcache0, itag1, itag0, icache1, icache0, low_sram, high_sram);
+  }
+
   template <unsigned Index>
   static constexpr auto tlb = detail::element<Index>(tlb0, tlb1);
   static constexpr auto tlb_at(unsigned index) {
@@ -375,10 +401,6 @@ struct mca_ctl_mask_psp {
   static constexpr auto icache_at(unsigned index) {
     return detail::element_at(index, 1, icache0, icache1);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(hub_read_buffer, tlb1, tlb0, dirty_ram,
-      dtag3, dtag2, dtag1, dtag0, dcache3, dcache2, dcache1, dcache0, itag1, itag0, icache1,
-      icache0, low_sram, high_sram); }
 };
 
 }  // namespace msrreg::amd

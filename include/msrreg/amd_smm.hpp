@@ -26,7 +26,9 @@ struct smm_base {
   /// The handler starts 0x8000 above this physical address. Sources: CHIPSEC; AMD openSIL.
   static constexpr field<smm_base, bits<31, 0>> address{"SmmBase"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// Start of TSeg, the DRAM that only SMM can reach. HWCR's SmmLock freezes it.
@@ -39,7 +41,9 @@ struct smm_addr {
   /// Physical address that TSeg starts at. Single source: CHIPSEC.
   static constexpr field<smm_addr, concat<bits<47, 17>, zeros<17>>> tseg_base{"TSegBase"};
 
-  static constexpr auto unpack_fields(auto use) { return use(tseg_base); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(tseg_base);
+  }
 };
 
 /// Size and protection of TSeg, and of the legacy ASeg at 0xa0000.
@@ -74,9 +78,10 @@ struct smm_mask {
   /// ASeg is protected. Single source: CHIPSEC.
   static constexpr field<smm_mask, bits<0>> aseg_valid{"AValid"};
 
-  static constexpr auto unpack_fields(auto use) { return use(tseg_mask, tseg_dram_type,
-      aseg_dram_type, tseg_io_write_combining, aseg_io_write_combining, tseg_close, aseg_close,
-      tseg_valid, aseg_valid); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(tseg_mask, tseg_dram_type, aseg_dram_type, tseg_io_write_combining,
+        aseg_io_write_combining, tseg_close, aseg_close, tseg_valid, aseg_valid);
+  }
 };
 
 /// Lets a hypervisor step through SMM entry and exit by hand. It faults once SmmLock is set.
@@ -96,8 +101,9 @@ struct smm_ctl {
   /// Drop the SMI that is waiting.
   static constexpr field<smm_ctl, bits<0>, access_mode::wo> smm_dismiss{"SmmDismiss"};
 
-  static constexpr auto unpack_fields(auto use) { return use(rsm_cycle, smm_exit, smi_cycle,
-      smm_enter, smm_dismiss); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(rsm_cycle, smm_exit, smi_cycle, smm_enter, smm_dismiss);
+  }
 };
 
 /// Which of the core's own sources raised the SMI that was last dismissed.
@@ -110,7 +116,9 @@ struct local_smi_status {
   static constexpr field<local_smi_status, bits<31, 0>, access_mode::unknown>
       status_bits{"LocalSmiStatus"};
 
-  static constexpr auto unpack_fields(auto use) { return use(status_bits); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(status_bits);
+  }
 };
 
 /// Trap {n}: raises an SMI before a matching port or configuration access.
@@ -131,8 +139,9 @@ struct smi_on_io_trap {
   /// The address to watch.
   static constexpr field<smi_on_io_trap, bits<31, 0>> smi_addr{"SmiAddr"};
 
-  static constexpr auto unpack_fields(auto use) { return use(smi_on_rd_en, smi_on_wr_en, config_smi,
-      smi_mask, smi_addr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(smi_on_rd_en, smi_on_wr_en, config_smi, smi_mask, smi_addr);
+  }
 };
 
 /// Arms the four I/O traps.
@@ -152,14 +161,15 @@ struct smi_on_io_trap_ctl {
   /// Trap 0 is armed.
   static constexpr field<smi_on_io_trap_ctl, bits<1>> smi_en0{"SmiEn0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(io_trap_en, smi_en3, smi_en2, smi_en1, smi_en0);
+  }
+
   template <unsigned Index>
   static constexpr auto smi_en = detail::element<Index>(smi_en0, smi_en1, smi_en2, smi_en3);
   static constexpr auto smi_en_at(unsigned index) {
     return detail::element_at(index, 2, smi_en0, smi_en1, smi_en2, smi_en3);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(io_trap_en, smi_en3, smi_en2, smi_en1,
-      smi_en0); }
 };
 
 /// The port access by which one core has the chipset send an SMI to all.
@@ -177,8 +187,9 @@ struct smi_trig_io_cycle {
   /// The port.
   static constexpr field<smi_trig_io_cycle, bits<15, 0>> io_port_address{"IoPortAddress"};
 
-  static constexpr auto unpack_fields(auto use) { return use(io_rd, io_cycle_en, io_data,
-      io_port_address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(io_rd, io_cycle_en, io_data, io_port_address);
+  }
 };
 
 }  // namespace msrreg::amd

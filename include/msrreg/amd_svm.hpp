@@ -23,7 +23,9 @@ struct vm_cr {
   /// CHIPSEC; Xen.
   static constexpr field<vm_cr, bits<1>> intercept_init{"InterceptInit"};
 
-  static constexpr auto unpack_fields(auto use) { return use(svme_disable, lock, intercept_init); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(svme_disable, lock, intercept_init);
+  }
 };
 
 /// Lets a hypervisor set the signal that makes the x87 unit ignore errors.
@@ -36,7 +38,9 @@ struct ignne {
   /// The signal is on. It has an effect with HWCR's IgnneEm. Single source: CHIPSEC.
   static constexpr field<ignne, bits<0>> asserted{"IGNNE"};
 
-  static constexpr auto unpack_fields(auto use) { return use(asserted); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(asserted);
+  }
 };
 
 /// The page in which VMRUN keeps the host's state.
@@ -49,7 +53,9 @@ struct vm_hsave_pa {
   /// Physical address of the page. Single source: CHIPSEC.
   static constexpr field<vm_hsave_pa, concat<bits<47, 12>, zeros<12>>> address{"VM_HSAVE_PA"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// A password for VM_CR: set it before locking, and write it again to unlock.
@@ -62,7 +68,9 @@ struct svm_lock_key {
   /// With 0, only a reset unlocks. Single source: CHIPSEC.
   static constexpr field<svm_lock_key, bits<63, 0>> key{"SvmLockKey"};
 
-  static constexpr auto unpack_fields(auto use) { return use(key); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(key);
+  }
 };
 
 /// Tells another core that its running guest has a new interrupt, without an exit.
@@ -75,7 +83,9 @@ struct avic_doorbell {
   /// The physical APIC id of that core; eight bits on Zen 1. Single source: CHIPSEC.
   static constexpr field<avic_doorbell, bits<31, 0>, access_mode::wo> apic_id{"ApicId"};
 
-  static constexpr auto unpack_fields(auto use) { return use(apic_id); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(apic_id);
+  }
 };
 
 /// Scales the TSC that guests see, so that they can move between hosts.
@@ -90,13 +100,15 @@ struct tsc_ratio {
   /// The rest of the factor, in units of 2^-32. Single source: CHIPSEC.
   static constexpr field<tsc_ratio, bits<31, 0>> fraction{"TscRateMsrFrac"};
 
-  /// In %.
-  static constexpr std::optional<double> guest_rate(value<tsc_ratio> self) {
-    return 100.0 * (detail::real(self[integer]) + (detail::real(self[fraction]) *
-        detail::pow2(-32.0)));
+  static constexpr auto unpack_fields(auto use) {
+    return use(integer, fraction);
   }
 
-  static constexpr auto unpack_fields(auto use) { return use(integer, fraction); }
+  /// In %.
+  static constexpr std::optional<double> guest_rate(value<tsc_ratio> self) {
+    return 100.0 * (detail::real(self[integer]) +
+        (detail::real(self[fraction]) * detail::pow2(-32.0)));
+  }
 };
 
 /// Exists only in guests: one way to ask for SSBD, whichever LS_CFG bit the host has for it.
@@ -110,7 +122,9 @@ struct virt_spec_ctrl {
   /// arch/x86/kvm/svm/svm.c.
   static constexpr field<virt_spec_ctrl, bits<2>> ssbd{"SSBD"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ssbd); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ssbd);
+  }
 };
 
 }  // namespace msrreg::amd

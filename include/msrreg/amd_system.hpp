@@ -98,12 +98,14 @@ struct hwcr {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xf00'0080;
-  static constexpr auto unpack_fields(auto use) { return use(cpuid_user_dis, downgrade_fp512,
-      smm_pg_cfg_lock, fast_tpr_lowering_dis, smm_base_lock, ir_perf_en, start_fid,
-      eff_freq_read_only_lock, eff_freq_cnt_mwait, cpb_dis, tsc_freq_sel, lock_tsc_to_current_p0,
-      io_cfg_gp_fault, mc_status_wr_en, wrap32_dis, sse_dis, rsm_sp_cyc_dis, smi_sp_cyc_dis,
-      hlt_exit_sp_cyc_en, mon_mwait_user_en, mon_mwait_dis, ignne_em, allow_ferr_on_ne, dis_lock,
-      flush_filter_dis, invd_wbinvd, tlb_cache_dis, slow_fence, smm_lock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cpuid_user_dis, downgrade_fp512, smm_pg_cfg_lock, fast_tpr_lowering_dis,
+        smm_base_lock, ir_perf_en, start_fid, eff_freq_read_only_lock, eff_freq_cnt_mwait, cpb_dis,
+        tsc_freq_sel, lock_tsc_to_current_p0, io_cfg_gp_fault, mc_status_wr_en, wrap32_dis, sse_dis,
+        rsm_sp_cyc_dis, smi_sp_cyc_dis, hlt_exit_sp_cyc_en, mon_mwait_user_en, mon_mwait_dis,
+        ignne_em, allow_ferr_on_ne, dis_lock, flush_filter_dis, invd_wbinvd, tlb_cache_dis,
+        slow_fence, smm_lock);
+  }
 };
 
 /// Turns on memory encryption, and the registers that tell DRAM from I/O.
@@ -150,10 +152,12 @@ struct syscfg {
   /// Most bus commands that may await an answer. On k8. Single source: coreboot.
   static constexpr field<syscfg, bits<4, 0>> sys_ack_limit{"SysAckLimit"};
 
-  static constexpr auto unpack_fields(auto use) { return use(vmpl_en, snp_en, mem_encrypt_en,
-      tom2_force_write_back, mtrr_tom2_en, mtrr_var_dram_en, mtrr_fix_dram_mod_en, mtrr_fix_dram_en,
-      sys_uc_lock_en, chx_to_dirty_dis, set_dirty_en_owned, set_dirty_en_shared,
-      set_dirty_en_exclusive, sys_vic_limit, sys_ack_limit); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(vmpl_en, snp_en, mem_encrypt_en, tom2_force_write_back, mtrr_tom2_en,
+        mtrr_var_dram_en, mtrr_fix_dram_mod_en, mtrr_fix_dram_en, sys_uc_lock_en, chx_to_dirty_dis,
+        set_dirty_en_owned, set_dirty_en_shared, set_dirty_en_exclusive, sys_vic_limit,
+        sys_ack_limit);
+  }
 };
 
 /// Start of address range {n}, whose reads and writes can each go to DRAM or to I/O.
@@ -170,7 +174,9 @@ struct iorr_base {
   /// Writes go to DRAM; otherwise to I/O. Single source: CHIPSEC.
   static constexpr field<iorr_base, bits<3>> wr_mem{"WrMem"};
 
-  static constexpr auto unpack_fields(auto use) { return use(phy_base, rd_mem, wr_mem); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(phy_base, rd_mem, wr_mem);
+  }
 };
 
 /// Size of the range that IORR_BASE{n} starts.
@@ -185,7 +191,9 @@ struct iorr_mask {
   /// The range is in force. Sources: CHIPSEC; coreboot.
   static constexpr field<iorr_mask, bits<11>> valid{"Valid"};
 
-  static constexpr auto unpack_fields(auto use) { return use(phy_mask, valid); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(phy_mask, valid);
+  }
 };
 
 /// Where DRAM ends below 4 GiB, and the hole for devices begins.
@@ -198,7 +206,9 @@ struct top_mem {
   /// First address of the hole. Single source: CHIPSEC.
   static constexpr field<top_mem, concat<bits<47, 23>, zeros<23>>> address{"TOM"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// Where DRAM ends above 4 GiB. SYS_CFG's MtrrTom2En puts it in force.
@@ -211,7 +221,9 @@ struct top_mem2 {
   /// First address past the end of DRAM. Single source: CHIPSEC.
   static constexpr field<top_mem2, concat<bits<47, 23>, zeros<23>>> address{"TOM2"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// Places the window through which PCI Express configuration space is reached (ECAM).
@@ -233,6 +245,12 @@ struct mmio_cfg_base {
   /// The window is open. Sources: CHIPSEC; Linux 6.12; coreboot; illumos.
   static constexpr field<mmio_cfg_base, bits<0>> enable{"Enable"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xffff'fff0'0000;
+  static constexpr auto unpack_fields(auto use) {
+    return use(address_zen4, address, bus_range, enable);
+  }
+
   static constexpr bool is_valid(decltype(address_zen4) /*field*/, value<mmio_cfg_base> self) {
     return self[enable];
   }
@@ -250,11 +268,6 @@ struct mmio_cfg_base {
     }
     return detail::pow2(detail::real(self[bus_range]));
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xffff'fff0'0000;
-  static constexpr auto unpack_fields(auto use) { return use(address_zen4, address, bus_range,
-      enable); }
 };
 
 /// Switches of the on-chip northbridge.
@@ -282,9 +295,10 @@ struct nb_cfg {
   /// Display refresh may not take buffers from the free list. On k8. Single source: coreboot.
   static constexpr field<nb_cfg, bits<9>> dis_ref_use_free_buf{"DisRefUseFreeBuf"};
 
-  static constexpr auto unpack_fields(auto use) { return use(init_apic_id_cpu_id_lo,
-      enable_cf8_ext_cfg, dis_sys_mgt_rebroadcast, dis_thml_pf_mon_smi_int, dis_dat_msk,
-      dis_coh_ldt_cfg, dis_ref_use_free_buf); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(init_apic_id_cpu_id_lo, enable_cf8_ext_cfg, dis_sys_mgt_rebroadcast,
+        dis_thml_pf_mon_smi_int, dis_dat_msk, dis_coh_ldt_cfg, dis_ref_use_free_buf);
+  }
 };
 
 /// Which die of a multi-die package this core is on.
@@ -299,7 +313,9 @@ struct node_id {
   /// This die's number in the system.
   static constexpr field<node_id, bits<2, 0>, access_mode::unknown> node{"NodeId"};
 
-  static constexpr auto unpack_fields(auto use) { return use(nodes_per_processor, node); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(nodes_per_processor, node);
+  }
 };
 
 /// The revision of the microcode that is running.
@@ -311,7 +327,9 @@ struct patch_level {
   /// What /proc/cpuinfo shows as microcode; 0 without a patch. Single source: CHIPSEC.
   static constexpr field<patch_level, bits<31, 0>, access_mode::unknown> revision{"PatchLevel"};
 
-  static constexpr auto unpack_fields(auto use) { return use(revision); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(revision);
+  }
 };
 
 /// Loads a microcode patch from the virtual address that is written here.
@@ -320,7 +338,9 @@ struct patch_loader {
   static constexpr msr_id msr{"PATCH_LOADER", 0xc001'0020, access_mode::wo};
   static constexpr const char* models = "since-k8";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Part {n} of the brand string that CPUID reports, which firmware writes at boot.
@@ -347,6 +367,11 @@ struct proc_name_string {
   /// ASCII character 0 of these eight. Single source: CHIPSEC.
   static constexpr field<proc_name_string, bits<7, 0>> character0{"CpuNameString0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(character7, character6, character5, character4, character3, character2, character1,
+        character0);
+  }
+
   template <unsigned Index>
   static constexpr auto character = detail::element<Index>(character0, character1, character2,
       character3, character4, character5, character6, character7);
@@ -354,9 +379,6 @@ struct proc_name_string {
     return detail::element_at(index, 8, character0, character1, character2, character3, character4,
         character5, character6, character7);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(character7, character6, character5,
-      character4, character3, character2, character1, character0); }
 };
 
 /// How many errata OSVW_Status speaks for.
@@ -369,7 +391,9 @@ struct osvw_id_length {
   /// Errata with a lower workaround id than this have a valid status bit. Single source: CHIPSEC.
   static constexpr field<osvw_id_length, bits<15, 0>> length{"OSVWIdLength"};
 
-  static constexpr auto unpack_fields(auto use) { return use(length); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(length);
+  }
 };
 
 /// Firmware's list of errata that the operating system must work around.
@@ -383,7 +407,9 @@ struct osvw_status {
   /// Single source: CHIPSEC.
   static constexpr field<osvw_status, bits<63, 0>> status_bits{"OsvwStatusBits"};
 
-  static constexpr auto unpack_fields(auto use) { return use(status_bits); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(status_bits);
+  }
 };
 
 /// Decides whether the processor's serial number can be read.
@@ -399,7 +425,9 @@ struct ppin_ctl {
   /// CoreFreq.
   static constexpr field<ppin_ctl, bits<0>, access_mode::once> lockout{"Lockout"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enable, lockout); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable, lockout);
+  }
 };
 
 /// A serial number, which error reports use to name the part to replace.
@@ -411,7 +439,9 @@ struct ppin {
   /// Differs between any two processors. Single source: CHIPSEC.
   static constexpr field<ppin, bits<63, 0>, access_mode::ro> number{"PPIN"};
 
-  static constexpr auto unpack_fields(auto use) { return use(number); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(number);
+  }
 };
 
 /// A watchdog that raises a machine check when the core stops retiring instructions.
@@ -431,8 +461,9 @@ struct cpu_wdt_cfg {
   /// The watchdog runs.
   static constexpr field<cpu_wdt_cfg, bits<0>> enable{"CpuWdtEn"};
 
-  static constexpr auto unpack_fields(auto use) { return use(severity, count_select, time_base,
-      enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(severity, count_select, time_base, enable);
+  }
 };
 
 /// Hardware thermal control, which holds the cores to a slow P-state above a set temperature.
@@ -441,7 +472,9 @@ struct htc {
   static constexpr msr_id msr{"HTC", 0xc001'003e, access_mode::unknown};
   static constexpr const char* models = "k10,bobcat,bulldozer";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// What the core's built-in self test found at reset.
@@ -450,7 +483,9 @@ struct bist_results {
   static constexpr msr_id msr{"BIST_RESULTS", 0xc001'0060, access_mode::unknown};
   static constexpr const char* models = "since-k10";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Where the registers of the platform security processor are mapped.
@@ -459,7 +494,9 @@ struct psp_addr {
   static constexpr msr_id msr{"PSP_ADDR", 0xc001'10a2, access_mode::unknown};
   static constexpr const char* models = "zen,bulldozer";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Where firmware starts running after suspend to RAM.
@@ -468,7 +505,9 @@ struct s3_resume_eip {
   static constexpr msr_id msr{"S3_RESUME_EIP", 0xc001'10e0, access_mode::unknown};
   static constexpr const char* models = "zen,bulldozer";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::amd

@@ -61,8 +61,9 @@ struct prefetch_control {
   /// Do not run ahead of sequential accesses into the L1.
   static constexpr field<prefetch_control, bits<0>> l1_stream_dis{"L1Stream"};
 
-  static constexpr auto unpack_fields(auto use) { return use(up_down_dis, l2_stream_dis,
-      l1_region_dis, l1_stride_dis, l1_stream_dis); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(up_down_dis, l2_stream_dis, l1_region_dis, l1_stride_dis, l1_stream_dis);
+  }
 };
 
 /// Tunes microcoded instructions, such as when long copies bypass the caches.
@@ -80,8 +81,9 @@ struct mcode_ctl {
   /// No fill or copy bypasses the caches.
   static constexpr field<mcode_ctl, bits<15>> rep_streaming_dis{"REP_STRING_ST_DIS"};
 
-  static constexpr auto unpack_fields(auto use) { return use(rep_stos_threshold, rep_movs_threshold,
-      rep_streaming_dis); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(rep_stos_threshold, rep_movs_threshold, rep_streaming_dis);
+  }
 };
 
 /// Switches of the load-store unit. Before SPEC_CTRL had SSBD, that mitigation was here.
@@ -112,8 +114,10 @@ struct ls_cfg {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x40'0000'0000'0000;
-  static constexpr auto unpack_fields(auto use) { return use(ssbd_bulldozer, spec_lock_map_dis,
-      ssbd_jaguar, dis_stream_st, locked_store_fix, ssbd); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ssbd_bulldozer, spec_lock_map_dis, ssbd_jaguar, dis_stream_st, locked_store_fix,
+        ssbd);
+  }
 };
 
 /// Switches of the instruction cache and fetch unit.
@@ -129,7 +133,9 @@ struct ic_cfg {
   /// 6.12: arch/x86/kernel/cpu/amd.c; CoreFreq.
   static constexpr field<ic_cfg, bits<4, 1>> dis_ic_way_filter{"DisIcWayFilter"};
 
-  static constexpr auto unpack_fields(auto use) { return use(dis_spec_tlb_rld, dis_ic_way_filter); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(dis_spec_tlb_rld, dis_ic_way_filter);
+  }
 };
 
 /// Switches of the first-level data cache.
@@ -144,7 +150,9 @@ struct dc_cfg {
   /// The data cache does not prefetch by itself. On k10, bulldozer. Single source: CoreFreq.
   static constexpr field<dc_cfg, bits<13>> dis_hw_pf{"DisHwPf"};
 
-  static constexpr auto unpack_fields(auto use) { return use(tlb_multimatch_fix, dis_hw_pf); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(tlb_multimatch_fix, dis_hw_pf);
+  }
 };
 
 /// Switches of the page table walker; of the bus unit on older families.
@@ -158,7 +166,9 @@ struct tw_cfg {
   /// Sources: CHIPSEC; CoreFreq.
   static constexpr field<tw_cfg, bits<49>> combine_cr0_cd{"TwCfgCombineCr0Cd"};
 
-  static constexpr auto unpack_fields(auto use) { return use(combine_cr0_cd); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(combine_cr0_cd);
+  }
 };
 
 /// Switches of the floating-point unit.
@@ -171,7 +181,9 @@ struct fp_cfg {
   /// source: Linux 6.12.
   static constexpr field<fp_cfg, bits<9>> denorm_fix{"Zen1DenormFix"};
 
-  static constexpr auto unpack_fields(auto use) { return use(denorm_fix); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(denorm_fix);
+  }
 };
 
 /// Switches of the decoder, with two that matter to security.
@@ -187,7 +199,9 @@ struct de_cfg {
   /// Linux 6.12; Xen; CoreFreq.
   static constexpr field<de_cfg, bits<1>> lfence_serialize{"LfenceSerialize"};
 
-  static constexpr auto unpack_fields(auto use) { return use(fp_backup_fix, lfence_serialize); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(fp_backup_fix, lfence_serialize);
+  }
 };
 
 /// More switches of the bus unit and the L2.
@@ -200,7 +214,9 @@ struct bu_cfg2 {
   /// k10. Single source: Linux 6.12: arch/x86/kernel/cpu/amd.c.
   static constexpr field<bu_cfg2, bits<24>> wc_plus_dis{"WcPlusDis"};
 
-  static constexpr auto unpack_fields(auto use) { return use(wc_plus_dis); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(wc_plus_dis);
+  }
 };
 
 /// Switches of the L2 and its prefetchers.
@@ -219,8 +235,9 @@ struct bu_cfg3 {
   /// The L2 does not prefetch within regions. On bulldozer. Single source: CoreFreq.
   static constexpr field<bu_cfg3, bits<16>> pfc_region_dis{"PfcRegionDis"};
 
-  static constexpr auto unpack_fields(auto use) { return use(combine_cr0_cd, pfc_dis,
-      pfc_stride_dis, pfc_region_dis); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(combine_cr0_cd, pfc_dis, pfc_stride_dis, pfc_region_dis);
+  }
 };
 
 /// Switches of the integer execution unit.
@@ -229,7 +246,9 @@ struct ex_cfg {
   static constexpr msr_id msr{"EX_CFG", 0xc001'102c, access_mode::rw};
   static constexpr const char* models = "zen,bulldozer";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// More switches of the load-store unit.
@@ -238,7 +257,9 @@ struct ls_cfg2 {
   static constexpr msr_id msr{"LS_CFG2", 0xc001'102d, access_mode::rw};
   static constexpr const char* models = "zen,bulldozer";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Switches of the branch predictor.
@@ -256,8 +277,9 @@ struct bp_cfg {
   /// since-zen4.
   static constexpr field<bp_cfg, bits<4>> bp_spec_reduce{"BpSpecReduce"};
 
-  static constexpr auto unpack_fields(auto use) { return use(zen2_fix, shared_btb_fix,
-      bp_spec_reduce); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(zen2_fix, shared_btb_fix, bp_spec_reduce);
+  }
 };
 
 /// Holds Zen 2's defence against branch type confusion (Retbleed).
@@ -270,7 +292,9 @@ struct de_cfg2 {
   /// 6.12; CoreFreq.
   static constexpr field<de_cfg2, bits<1>> suppress_bp_on_non_br{"SuppressBPOnNonBr"};
 
-  static constexpr auto unpack_fields(auto use) { return use(suppress_bp_on_non_br); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(suppress_bp_on_non_br);
+  }
 };
 
 }  // namespace msrreg::amd

@@ -50,17 +50,19 @@ struct l3_perf_ctl {
   /// The event's number. Sources: CHIPSEC; libpfm4.
   static constexpr field<l3_perf_ctl, bits<7, 0>> event_select{"EventSel"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xf07'0000'0000'0000;
+  static constexpr auto unpack_fields(auto use) {
+    return use(thread_mask_zen1, thread_mask, slice_mask, slice_id, en_all_cores, en_all_slices,
+        core_id, en, unit_mask, event_select);
+  }
+
   static constexpr bool is_valid(decltype(slice_id) /*field*/, value<l3_perf_ctl> self) {
     return !self[en_all_slices];
   }
   static constexpr bool is_valid(decltype(core_id) /*field*/, value<l3_perf_ctl> self) {
     return !self[en_all_cores];
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xf07'0000'0000'0000;
-  static constexpr auto unpack_fields(auto use) { return use(thread_mask_zen1, thread_mask,
-      slice_mask, slice_id, en_all_cores, en_all_slices, core_id, en, unit_mask, event_select); }
 };
 
 /// L3 counter {n}, which the cores of a CCX share.
@@ -76,7 +78,9 @@ struct l3_perf_ctr {
   /// Events so far.
   static constexpr field<l3_perf_ctr, bits<47, 0>> events{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(overflow, events); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(overflow, events);
+  }
 };
 
 /// Chooses what counter {n} of the shared L2 counts. Linux uses this name for Zen's L3 too.
@@ -86,7 +90,9 @@ struct l2i_perf_ctl {
       /*stride=*/2, /*first=*/0};
   static constexpr const char* models = "jaguar";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Counter {n} of the shared L2.
@@ -96,7 +102,9 @@ struct l2i_perf_ctr {
       /*stride=*/2, /*first=*/0};
   static constexpr const char* models = "jaguar";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Chooses what counter {n} of the data fabric or northbridge counts. There are four before Zen 4.
@@ -125,8 +133,9 @@ struct df_perf_ctl {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xf'0000'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_select_zen4,
-      unit_mask_zen4, en, unit_mask); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_select_zen4, unit_mask_zen4, en, unit_mask);
+  }
 };
 
 /// Counter {n} of the data fabric or northbridge, which a node's cores share.
@@ -140,7 +149,9 @@ struct df_perf_ctr {
   /// Events so far. Sources: CHIPSEC; Linux 6.12.
   static constexpr field<df_perf_ctr, bits<47, 0>> events{"CTR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(events); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(events);
+  }
 };
 
 /// Chooses what memory controller counter {n} counts. CPUID 0x80000022 says how many there are.
@@ -158,7 +169,9 @@ struct umc_perf_ctl {
   /// The event's number. Single source: Linux 6.12.
   static constexpr field<umc_perf_ctl, bits<7, 0>> event_select{"EventSelect"};
 
-  static constexpr auto unpack_fields(auto use) { return use(en, rd_wr_mask, event_select); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(en, rd_wr_mask, event_select);
+  }
 };
 
 /// Memory controller counter {n}. The counters are divided evenly among the active channels.
@@ -171,7 +184,9 @@ struct umc_perf_ctr {
   /// Events so far. Single source: Linux 6.12: arch/x86/events/amd/uncore.c.
   static constexpr field<umc_perf_ctr, bits<47, 0>> events{"CTR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(events); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(events);
+  }
 };
 
 }  // namespace msrreg::amd

@@ -39,8 +39,10 @@ struct br_detect_ctrl {
   /// Monitoring is on.
   static constexpr field<br_detect_ctrl, bits<0>> en_monitoring{"EnMonitoring"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cnt_and_mode, window_cnt_sel,
-      window_size, disable_in_guest, freeze_lbr, en_except, en_monitoring); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cnt_and_mode, window_cnt_sel, window_size, disable_in_guest, freeze_lbr, en_except,
+        en_monitoring);
+  }
 };
 
 /// Tells whether branch monitoring has tripped, and holds its counts.
@@ -64,8 +66,9 @@ struct br_detect_status {
   /// It has tripped, and will not again until this is cleared.
   static constexpr field<br_detect_status, bits<0>> signaled{"Signaled"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count1, count0, count_window,
-      cntr_hit1, cntr_hit0, lbrs_valid, signaled); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count1, count0, count_window, cntr_hit1, cntr_hit0, lbrs_valid, signaled);
+  }
 };
 
 }  // namespace msrreg::intel

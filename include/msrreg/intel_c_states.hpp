@@ -168,11 +168,12 @@ struct pkg_cst_config_control {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xf;
-  static constexpr auto unpack_fields(auto use) { return use(pkg_undemotion, pkg_demotion,
-      c1_undemotion, c3_undemotion, c1_demotion, c3_demotion, interrupt_filtering, auto_conversion,
-      lock, io_mwait_redirection, limit, deepest_state, deepest_state_goldmont,
-      deepest_state_server, deepest_state_sandybridge, deepest_state_nehalem,
-      deepest_state_silvermont, deepest_state_airmont); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(pkg_undemotion, pkg_demotion, c1_undemotion, c3_undemotion, c1_demotion, c3_demotion,
+        interrupt_filtering, auto_conversion, lock, io_mwait_redirection, limit, deepest_state,
+        deepest_state_goldmont, deepest_state_server, deepest_state_sandybridge,
+        deepest_state_nehalem, deepest_state_silvermont, deepest_state_airmont);
+  }
 };
 
 /// The I/O ports whose reads become MWAIT, for systems that idle through ACPI's P_LVLx.
@@ -193,8 +194,9 @@ struct pmg_io_capture_base {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x7'0000;
-  static constexpr auto unpack_fields(auto use) { return use(c_state_range_knl, c_state_range,
-      lvl2_base); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(c_state_range_knl, c_state_range, lvl2_base);
+  }
 };
 
 /// Switches for C1E, PROCHOT# and the hardware's energy optimisations.
@@ -236,10 +238,12 @@ struct power_ctl {
   /// The platform can throttle the CPU by asserting PROCHOT# (BD PROCHOT). Single source: CoreFreq.
   static constexpr field<power_ctl, bits<0>> bidirectional_prochot{"BidirectionalProchot"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ltr_disable, prewake_disable,
-      vr_thermal_alert_disable, prochot_lock, prochot_response, prochot_output_disable,
-      race_to_halt_disable, energy_efficiency_disable, platform_override, fast_break_snoop,
-      self_refresh_in_pc2, c1e_enable, bidirectional_prochot); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ltr_disable, prewake_disable, vr_thermal_alert_disable, prochot_lock,
+        prochot_response, prochot_output_disable, race_to_halt_disable, energy_efficiency_disable,
+        platform_override, fast_break_snoop, self_refresh_in_pc2, c1e_enable,
+        bidirectional_prochot);
+  }
 };
 
 /// How long an interrupt may wait for the package to leave C3.
@@ -256,6 +260,10 @@ struct pkgc3_irtl {
   /// The limit, in steps of TimeUnit.
   static constexpr field<pkgc3_irtl, bits<9, 0>> time_limit{"TimeLimit"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(valid, time_unit, time_limit);
+  }
+
   /// In ns.
   static constexpr std::optional<double> latency(value<pkgc3_irtl> self) {
     if (!(self[time_unit] <= irtl_unit::ns_33554432)) {
@@ -263,8 +271,6 @@ struct pkgc3_irtl {
     }
     return detail::real(self[time_limit]) * detail::pow2(5.0 * detail::real(self[time_unit]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(valid, time_unit, time_limit); }
 };
 
 /// How long an interrupt may wait for the package to leave C6; from Haswell, the shorter limit for
@@ -282,6 +288,10 @@ struct pkgc6_irtl {
   /// The limit, in steps of TimeUnit.
   static constexpr field<pkgc6_irtl, bits<9, 0>> time_limit{"TimeLimit"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(valid, time_unit, time_limit);
+  }
+
   /// In ns.
   static constexpr std::optional<double> latency(value<pkgc6_irtl> self) {
     if (!(self[time_unit] <= irtl_unit::ns_33554432)) {
@@ -289,8 +299,6 @@ struct pkgc6_irtl {
     }
     return detail::real(self[time_limit]) * detail::pow2(5.0 * detail::real(self[time_unit]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(valid, time_unit, time_limit); }
 };
 
 /// How long an interrupt may wait for the package to leave C7; from Haswell, the longer limit for
@@ -308,6 +316,10 @@ struct pkgc7_irtl {
   /// The limit, in steps of TimeUnit.
   static constexpr field<pkgc7_irtl, bits<9, 0>> time_limit{"TimeLimit"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(valid, time_unit, time_limit);
+  }
+
   /// In ns.
   static constexpr std::optional<double> latency(value<pkgc7_irtl> self) {
     if (!(self[time_unit] <= irtl_unit::ns_33554432)) {
@@ -315,8 +327,6 @@ struct pkgc7_irtl {
     }
     return detail::real(self[time_limit]) * detail::pow2(5.0 * detail::real(self[time_unit]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(valid, time_unit, time_limit); }
 };
 
 /// How long an interrupt may wait for the package to leave C{n}.
@@ -335,6 +345,10 @@ struct deep_pkgc_irtl {
   /// The limit, in steps of TimeUnit.
   static constexpr field<deep_pkgc_irtl, bits<9, 0>> time_limit{"TimeLimit"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(valid, time_unit, time_limit);
+  }
+
   /// In ns.
   static constexpr std::optional<double> latency(value<deep_pkgc_irtl> self) {
     if (!(self[time_unit] <= irtl_unit::ns_33554432)) {
@@ -342,8 +356,6 @@ struct deep_pkgc_irtl {
     }
     return detail::real(self[time_limit]) * detail::pow2(5.0 * detail::real(self[time_unit]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(valid, time_unit, time_limit); }
 };
 
 /// Time that the package has spent in C2, with its cores asleep but memory still in use.
@@ -355,7 +367,9 @@ struct pkg_c2_residency {
   /// At the TSC's rate.
   static constexpr field<pkg_c2_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that the package has spent in C3, with memory in self-refresh.
@@ -368,7 +382,9 @@ struct pkg_c3_residency {
   /// At the TSC's rate.
   static constexpr field<pkg_c3_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that the package has spent in C6, with its cores powered off.
@@ -380,7 +396,9 @@ struct pkg_c6_residency {
   /// At the TSC's rate.
   static constexpr field<pkg_c6_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that the package has spent in C7, where the last-level cache may be flushed.
@@ -392,7 +410,9 @@ struct pkg_c7_residency {
   /// At the TSC's rate.
   static constexpr field<pkg_c7_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that the package has spent in C{n}, one of the states of mobile and desktop standby.
@@ -406,7 +426,9 @@ struct deep_pkg_residency {
   /// At the TSC's rate. Single source: TianoCore EDK II, MdePkg.
   static constexpr field<deep_pkg_residency, bits<59, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that an early Atom's package has spent in C2.
@@ -418,7 +440,9 @@ struct atom_pkg_c2_residency {
   /// In microseconds.
   static constexpr field<atom_pkg_c2_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that an early Atom's package has spent in C4.
@@ -430,7 +454,9 @@ struct atom_pkg_c4_residency {
   /// In microseconds.
   static constexpr field<atom_pkg_c4_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that the package has spent in C6, at the address where other CPUs count C7.
@@ -442,7 +468,9 @@ struct atom_pkg_c6_residency {
   /// At the TSC's rate; on Bonnell, in microseconds.
   static constexpr field<atom_pkg_c6_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that the core has spent halted in C1.
@@ -454,7 +482,9 @@ struct core_c1_residency {
   /// At the TSC's rate.
   static constexpr field<core_c1_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that the core has spent in C3, with its clock stopped and caches flushed.
@@ -466,7 +496,9 @@ struct core_c3_residency {
   /// At the TSC's rate.
   static constexpr field<core_c3_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that the core has spent powered off in C6.
@@ -478,7 +510,9 @@ struct core_c6_residency {
   /// At the TSC's rate.
   static constexpr field<core_c6_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that the core has spent powered off in C7, which lets the package go deeper than C6 does.
@@ -490,7 +524,9 @@ struct core_c7_residency {
   /// At the TSC's rate.
   static constexpr field<core_c7_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that a Xeon Phi tile has been active.
@@ -502,7 +538,9 @@ struct knl_module_c0_residency {
   /// At the TSC's rate.
   static constexpr field<knl_module_c0_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that a Xeon Phi tile has spent powered off.
@@ -514,7 +552,9 @@ struct knl_module_c6_residency {
   /// At the TSC's rate.
   static constexpr field<knl_module_c6_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that a Xeon Phi core has spent powered off.
@@ -526,7 +566,9 @@ struct knl_core_c6_residency {
   /// At the TSC's rate.
   static constexpr field<knl_core_c6_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time that a module of Atom cores and their shared L2 cache have spent in C6.
@@ -538,7 +580,9 @@ struct module_c6_residency {
   /// At the TSC's rate.
   static constexpr field<module_c6_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Active time summed over all the cores.
@@ -552,7 +596,9 @@ struct weighted_core_c0 {
   /// At the TSC's rate.
   static constexpr field<weighted_core_c0, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time during which at least one core was active.
@@ -565,7 +611,9 @@ struct any_core_c0 {
   /// At the TSC's rate.
   static constexpr field<any_core_c0, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time during which a graphics engine was active.
@@ -578,7 +626,9 @@ struct any_graphics_c0 {
   /// At the TSC's rate.
   static constexpr field<any_graphics_c0, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time during which a core and a graphics engine were both active.
@@ -592,7 +642,9 @@ struct core_and_graphics_c0 {
   /// At the TSC's rate.
   static constexpr field<core_and_graphics_c0, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Whether a core that asks for C6 may get a shallower state.
@@ -604,7 +656,9 @@ struct cc6_demotion_policy {
   /// Demotion is allowed. Single source: Linux 6.12.
   static constexpr field<cc6_demotion_policy, bits<0>> enable{"Enable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable);
+  }
 };
 
 /// Whether a module that asks for C6 may get a shallower state.
@@ -616,7 +670,9 @@ struct mc6_demotion_policy {
   /// Demotion is allowed. Single source: Linux 6.12.
   static constexpr field<mc6_demotion_policy, bits<0>> enable{"Enable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable);
+  }
 };
 
 }  // namespace msrreg::intel

@@ -80,7 +80,9 @@ struct fsb_freq {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x7;
-  static constexpr auto unpack_fields(auto use) { return use(bus_clock_silvermont, bus_clock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(bus_clock_silvermont, bus_clock);
+  }
 };
 
 /// The base and lowest ratios, and which limits software may change.
@@ -121,6 +123,12 @@ struct platform_info {
   static constexpr field<platform_info, bits<15, 8>, access_mode::ro>
       max_non_turbo_ratio{"MaxNonTurboRatio"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(min_operating_ratio, max_efficiency_ratio, config_tdp_levels, low_power_mode,
+        cpuid_faulting, programmable_tj_offset, programmable_tdp_limit, programmable_ratio_limit,
+        ppin_cap, max_non_turbo_ratio);
+  }
+
   /// In MHz. On since-sandybridge, since-goldmont, knights-landing.
   static constexpr std::optional<double> base_frequency(value<platform_info> self) {
     return detail::real(self[max_non_turbo_ratio]) * 100.0;
@@ -148,15 +156,10 @@ struct platform_info {
   }
 
   /// In MHz. On nehalem, nehalem-ex, westmere, westmere-ex.
-  static constexpr std::optional<double> max_efficiency_frequency_nehalem(value<platform_info> self)
-      {
+  static constexpr std::optional<double> max_efficiency_frequency_nehalem(value<platform_info>
+      self) {
     return (detail::real(self[max_efficiency_ratio]) * 400.0) / 3.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(min_operating_ratio,
-      max_efficiency_ratio, config_tdp_levels, low_power_mode, cpuid_faulting,
-      programmable_tj_offset, programmable_tdp_limit, programmable_ratio_limit, ppin_cap,
-      max_non_turbo_ratio); }
 };
 
 /// Lets firmware lower the base ratio from the next reset, and holds the overclocking lock.
@@ -174,8 +177,9 @@ struct flex_ratio {
   /// Base ratio to use after a reset. Single source: coreboot.
   static constexpr field<flex_ratio, bits<15, 8>> ratio{"Ratio"};
 
-  static constexpr auto unpack_fields(auto use) { return use(lock, overclocking_bins, enable,
-      ratio); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(lock, overclocking_bins, enable, ratio);
+  }
 };
 
 /// Whether the CPU is open to overclocking, and has been overclocked.
@@ -192,8 +196,9 @@ struct overclocking_status {
   /// Overclocking has been used since reset.
   static constexpr field<overclocking_status, bits<0>, access_mode::ro> utilized{"Utilized"};
 
-  static constexpr auto unpack_fields(auto use) { return use(unlocked, undervolt_protection,
-      utilized); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(unlocked, undervolt_protection, utilized);
+  }
 };
 
 /// The P-state that the core is in now.
@@ -224,6 +229,12 @@ struct perf_status {
   /// silvermont, airmont, knights-landing. Sources: Linux 6.12; GEOPM.
   static constexpr field<perf_status, bits<15, 8>, access_mode::ro> ratio{"Ratio"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x5f00'0000'ff00;
+  static constexpr auto unpack_fields(auto use) {
+    return use(core_voltage, non_integer_bus_ratio, max_bus_ratio, xe_operation, state, ratio);
+  }
+
   /// In MHz. On since-sandybridge, since-goldmont, knights-landing.
   static constexpr std::optional<double> frequency(value<perf_status> self) {
     return detail::real(self[ratio]) * 100.0;
@@ -241,11 +252,6 @@ struct perf_status {
     }
     return detail::real(self[core_voltage]) / 8192.0;
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x5f00'0000'ff00;
-  static constexpr auto unpack_fields(auto use) { return use(core_voltage, non_integer_bus_ratio,
-      max_bus_ratio, xe_operation, state, ratio); }
 };
 
 /// The P-state that software asks for. It has no effect once HWP is on.
@@ -265,6 +271,12 @@ struct perf_ctl {
   /// airmont, knights-landing. Sources: Linux 6.12; GEOPM.
   static constexpr field<perf_ctl, bits<15, 8>> ratio{"Ratio"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xff00;
+  static constexpr auto unpack_fields(auto use) {
+    return use(turbo_disengage, target_state, ratio);
+  }
+
   /// In MHz. On since-sandybridge, since-goldmont, knights-landing.
   static constexpr std::optional<double> frequency(value<perf_ctl> self) {
     return detail::real(self[ratio]) * 100.0;
@@ -274,11 +286,6 @@ struct perf_ctl {
   static constexpr std::optional<double> frequency_nehalem(value<perf_ctl> self) {
     return (detail::real(detail::whole(self[target_state]) & 0xff) * 400.0) / 3.0;
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xff00;
-  static constexpr auto unpack_fields(auto use) { return use(turbo_disengage, target_state, ratio);
-      }
 };
 
 /// Firmware's switches for P-state coordination, the energy bias and HWP.
@@ -308,9 +315,10 @@ struct misc_pwr_mgmt {
   static constexpr field<misc_pwr_mgmt, bits<0>>
       hardware_coordination_disable{"HardwareCoordinationDisable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(thermal_interrupt_coordination, lock,
-      hwp_epp_enable, out_of_band_enable, hwp_interrupt_enable, hwp_enable, energy_perf_bias_enable,
-      hardware_coordination_disable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(thermal_interrupt_coordination, lock, hwp_epp_enable, out_of_band_enable,
+        hwp_interrupt_enable, hwp_enable, energy_perf_bias_enable, hardware_coordination_disable);
+  }
 };
 
 /// A hint that steers the hardware's choices of turbo, uncore speed and idle states.
@@ -323,7 +331,9 @@ struct energy_perf_bias {
   /// Bias from speed (0) to saving energy (15). See energy_bias.
   static constexpr field<energy_perf_bias, bits<3, 0>> preference{"Preference"};
 
-  static constexpr auto unpack_fields(auto use) { return use(preference); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(preference);
+  }
 };
 
 /// Keeps the PCIe clock right when the base clock is overclocked.
@@ -340,7 +350,9 @@ struct pcie_pll_ratio {
   static constexpr field<pcie_pll_ratio, bits<1, 0>, access_mode::rw, pcie_base_clock>
       pcie_ratio{"PCIeRatio"};
 
-  static constexpr auto unpack_fields(auto use) { return use(long_reset, lpll_select, pcie_ratio); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(long_reset, lpll_select, pcie_ratio);
+  }
 };
 
 /// The range in which the ring or mesh and the last-level cache may clock themselves.
@@ -353,6 +365,10 @@ struct uncore_ratio_limit {
   static constexpr field<uncore_ratio_limit, bits<14, 8>> min_ratio{"MinRatio"};
   /// Highest multiple of 100 MHz.
   static constexpr field<uncore_ratio_limit, bits<6, 0>> max_ratio{"MaxRatio"};
+
+  static constexpr auto unpack_fields(auto use) {
+    return use(min_ratio, max_ratio);
+  }
 
   static constexpr verdict check_rules(value<uncore_ratio_limit> self) {
     if (!(self[min_ratio] <= self[max_ratio])) {
@@ -370,8 +386,6 @@ struct uncore_ratio_limit {
   static constexpr std::optional<double> max_frequency(value<uncore_ratio_limit> self) {
     return detail::real(self[max_ratio]) * 100.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(min_ratio, max_ratio); }
 };
 
 /// How fast the ring or mesh runs now.
@@ -385,12 +399,14 @@ struct uncore_perf_status {
   /// Multiple of 100 MHz. Sources: Linux 6.12; GEOPM.
   static constexpr field<uncore_perf_status, bits<6, 0>, access_mode::ro> ratio{"Ratio"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(vid, ratio);
+  }
+
   /// In MHz.
   static constexpr std::optional<double> frequency(value<uncore_perf_status> self) {
     return detail::real(self[ratio]) * 100.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(vid, ratio); }
 };
 
 /// The base ratio at the CPU's nominal TDP.
@@ -402,6 +418,10 @@ struct config_tdp_nominal {
   /// Multiple of 100 MHz; 0 if the TDP cannot be configured.
   static constexpr field<config_tdp_nominal, bits<7, 0>, access_mode::ro> ratio{"Ratio"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(ratio);
+  }
+
   /// In MHz.
   static constexpr std::optional<double> base_frequency(value<config_tdp_nominal> self) {
     if (!(self[ratio] != 0)) {
@@ -409,8 +429,6 @@ struct config_tdp_nominal {
     }
     return detail::real(self[ratio]) * 100.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(ratio); }
 };
 
 /// The power and base ratio of alternative TDP level {n}; 0 if there is none.
@@ -431,6 +449,10 @@ struct config_tdp_level {
   /// Thermal design power of this level, in RAPL power units.
   static constexpr field<config_tdp_level, bits<14, 0>, access_mode::ro> pkg_tdp{"PkgTDP"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(pkg_min_power, pkg_max_power, ratio, pkg_tdp);
+  }
+
   /// In MHz.
   static constexpr std::optional<double> base_frequency(value<config_tdp_level> self) {
     if (!(self[ratio] != 0)) {
@@ -440,8 +462,8 @@ struct config_tdp_level {
   }
 
   /// In W.
-  static constexpr std::optional<double> tdp(value<config_tdp_level> self, value<rapl_power_unit>
-      rapl_power_unit_value) {
+  static constexpr std::optional<double> tdp(value<config_tdp_level> self,
+      value<rapl_power_unit> rapl_power_unit_value) {
     if (!(self[pkg_tdp] != 0)) {
       return std::nullopt;
     }
@@ -468,9 +490,6 @@ struct config_tdp_level {
     return detail::real(self[pkg_max_power]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(pkg_min_power, pkg_max_power, ratio,
-      pkg_tdp); }
 };
 
 /// Chooses among the nominal and the alternative TDP levels.
@@ -484,7 +503,9 @@ struct config_tdp_control {
   /// The level in force.
   static constexpr field<config_tdp_control, bits<1, 0>, access_mode::rw, tdp_level> level{"Level"};
 
-  static constexpr auto unpack_fields(auto use) { return use(lock, level); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(lock, level);
+  }
 };
 
 /// Where the turbo range begins for requests in PERF_CTL.
@@ -499,16 +520,18 @@ struct turbo_activation_ratio {
   static constexpr field<turbo_activation_ratio, bits<7, 0>>
       max_non_turbo_ratio{"MaxNonTurboRatio"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(lock, max_non_turbo_ratio);
+  }
+
   /// In MHz.
-  static constexpr std::optional<double> max_non_turbo_frequency(value<turbo_activation_ratio> self)
-      {
+  static constexpr std::optional<double> max_non_turbo_frequency(value<turbo_activation_ratio>
+      self) {
     if (!(self[max_non_turbo_ratio] != 0)) {
       return std::nullopt;
     }
     return detail::real(self[max_non_turbo_ratio]) * 100.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(lock, max_non_turbo_ratio); }
 };
 
 /// The ratios below turbo on Bay Trail and Cherry Trail, as multiples of the clock in FSB_FREQ.
@@ -525,8 +548,9 @@ struct atom_core_ratios {
   /// Lowest ratio that the cores can run at.
   static constexpr field<atom_core_ratios, bits<5, 0>, access_mode::ro> min_ratio{"MinRatio"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base_ratio, low_frequency_ratio,
-      min_ratio); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base_ratio, low_frequency_ratio, min_ratio);
+  }
 };
 
 /// The voltage codes that software must put in PERF_CTL with the ratios of ATOM_CORE_RATIOS.
@@ -541,7 +565,9 @@ struct atom_core_vids {
   static constexpr field<atom_core_vids, bits<14, 8>, access_mode::ro>
       low_frequency_vid{"LowFrequencyVID"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base_vid, low_frequency_vid); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base_vid, low_frequency_vid);
+  }
 };
 
 }  // namespace msrreg::intel

@@ -23,7 +23,9 @@ struct p5_mc_addr {
   static constexpr msr_id msr{"IA32_P5_MC_ADDR", 0x0, access_mode::unknown};
   static constexpr const char* models = "intel";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The kind of bus cycle that failed on a Pentium. Later CPUs keep it only for compatibility.
@@ -33,7 +35,9 @@ struct p5_mc_type {
   static constexpr msr_id msr{"IA32_P5_MC_TYPE", 0x1, access_mode::unknown};
   static constexpr const char* models = "intel";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Chooses the events for the Pentium's two counters.
@@ -42,7 +46,9 @@ struct cesr {
   static constexpr msr_id msr{"MSR_CESR", 0x11, access_mode::rw};
   static constexpr const char* models = "p5";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The Pentium's 40-bit event counter {n}.
@@ -52,7 +58,9 @@ struct p5_ctr {
       /*first=*/0};
   static constexpr const char* models = "p5";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// How pins configured the bus at reset, and its error checks. AMD and later Atoms keep only a
@@ -142,12 +150,14 @@ struct ebl_cr_poweron {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x7c4'0010;
-  static constexpr auto unpack_fields(auto use) { return use(ratio_extension, bus_ratio,
-      low_power_mode_enable, ratio_code, symmetric_arbitration_id, system_bus_frequency, half_ratio,
-      apic_cluster_id, frc_mode_enable, reset_vector_low, in_order_queue_depth, binit_observation,
-      txt_capable_chipset, error_observation, execute_bist, output_tri_state, binit_driver_enable,
-      berr_internal_enable, address_parity_enable, berr_initiator_enable, error_drive_enable,
-      response_error_checking, data_error_checking); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ratio_extension, bus_ratio, low_power_mode_enable, ratio_code,
+        symmetric_arbitration_id, system_bus_frequency, half_ratio, apic_cluster_id,
+        frc_mode_enable, reset_vector_low, in_order_queue_depth, binit_observation,
+        txt_capable_chipset, error_observation, execute_bist, output_tri_state, binit_driver_enable,
+        berr_internal_enable, address_parity_enable, berr_initiator_enable, error_drive_enable,
+        response_error_checking, data_error_checking);
+  }
 };
 
 /// Undocumented settings of the Core and Core 2, which firmware writes while it sets up power
@@ -157,7 +167,9 @@ struct ext_config {
   static constexpr msr_id msr{"MSR_EXT_CONFIG", 0xee, access_mode::unknown};
   static constexpr const char* models = "yonah,core2";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Data for direct access to the L2 cache, chunk {n}.
@@ -167,7 +179,9 @@ struct bbl_cr_d {
       /*first=*/0};
   static constexpr const char* models = "p6";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The address for direct access to the L2 cache, which firmware uses to set it up.
@@ -179,7 +193,9 @@ struct bbl_cr_addr {
   /// Physical address to send to the cache.
   static constexpr field<bbl_cr_addr, concat<bits<31, 3>, zeros<3>>> address{"Address"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// The check bits that go with a direct access to the L2 cache.
@@ -188,7 +204,9 @@ struct bbl_cr_decc {
   static constexpr msr_id msr{"MSR_BBL_CR_DECC", 0x118, access_mode::rw};
   static constexpr const char* models = "p6";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The command for a direct access to the L2 cache, and its answer.
@@ -216,8 +234,10 @@ struct bbl_cr_ctl {
   /// Which read or write of data, tag or control register to do. On p6.
   static constexpr field<bbl_cr_ctl, bits<4, 0>> l2_command{"L2Command"};
 
-  static constexpr auto unpack_fields(auto use) { return use(processor_number_disable, user_ecc,
-      l2_hit, state_from_l2, mesi, way, way_to_l2, state_to_l2, l2_command); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(processor_number_disable, user_ecc, l2_hit, state_from_l2, mesi, way, way_to_l2,
+        state_to_l2, l2_command);
+  }
 };
 
 /// Starts the command in BBL_CR_CTL when 0 is written.
@@ -226,7 +246,9 @@ struct bbl_cr_trig {
   static constexpr msr_id msr{"MSR_BBL_CR_TRIG", 0x11a, access_mode::wo};
   static constexpr const char* models = "p6";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Tells whether a direct access to the L2 cache is still running.
@@ -238,7 +260,9 @@ struct bbl_cr_busy {
   /// The command has not finished.
   static constexpr field<bbl_cr_busy, bits<0>, access_mode::ro> busy{"Busy"};
 
-  static constexpr auto unpack_fields(auto use) { return use(busy); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(busy);
+  }
 };
 
 /// Turns the L2 cache on and describes it.
@@ -281,10 +305,11 @@ struct bbl_cr_ctl3 {
   /// The cache has been set up.
   static constexpr field<bbl_cr_ctl3, bits<0>> l2_hardware_enabled{"L2HardwareEnabled"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cache_bus_fraction, l2_not_present,
-      l2_address_range, cache_state_error_enable, cache_size_per_bank, l2_banks, l2_associativity,
-      l2_enabled, crtn_parity_check_enable, address_parity_check_enable, ecc_check_enable,
-      l2_cache_latency, l2_hardware_enabled); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cache_bus_fraction, l2_not_present, l2_address_range, cache_state_error_enable,
+        cache_size_per_bank, l2_banks, l2_associativity, l2_enabled, crtn_parity_check_enable,
+        address_parity_check_enable, ecc_check_enable, l2_cache_latency, l2_hardware_enabled);
+  }
 };
 
 }  // namespace msrreg::intel

@@ -27,7 +27,9 @@ struct pm_enable {
   /// GEOPM.
   static constexpr field<pm_enable, bits<0>, access_mode::once> hwp_enable{"HWP_Enable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(hwp_enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(hwp_enable);
+  }
 };
 
 /// The performance levels that this core can run at. A level is 100 MHz, but less on the large
@@ -48,6 +50,10 @@ struct hwp_capabilities {
       guaranteed_perf{"GuaranteedPerf"};
   /// Top turbo level; it is higher on favoured cores.
   static constexpr field<hwp_capabilities, bits<7, 0>, access_mode::ro> highest_perf{"HighestPerf"};
+
+  static constexpr auto unpack_fields(auto use) {
+    return use(lowest_perf, most_efficient_perf, guaranteed_perf, highest_perf);
+  }
 
   /// In MHz. On since-goldmont, since-sapphirerapids, skylake-client, broadwell, broadwell-ep,
   /// broadwell-de, skylake-sp, cannonlake, icelake, icelake-sp, tigerlake, rocketlake.
@@ -72,9 +78,6 @@ struct hwp_capabilities {
   static constexpr std::optional<double> lowest_frequency(value<hwp_capabilities> self) {
     return detail::real(self[lowest_perf]) * 100.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(lowest_perf, most_efficient_perf,
-      guaranteed_perf, highest_perf); }
 };
 
 /// The request for every thread that sets PackageControl in its own HWP_REQUEST.
@@ -96,6 +99,10 @@ struct hwp_request_pkg {
   /// Do not run slower than this level, limits permitting.
   static constexpr field<hwp_request_pkg, bits<7, 0>> min_perf{"MinPerf"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(activity_window, energy_perf_pref, desired_perf, max_perf, min_perf);
+  }
+
   static constexpr verdict check_rules(value<hwp_request_pkg> self) {
     if (!(self[min_perf] <= self[max_perf])) {
       return {"MinPerf is above MaxPerf"};
@@ -111,8 +118,9 @@ struct hwp_request_pkg {
     return (detail::real(detail::whole(self[activity_window]) & 0x7f) *
         detail::real((detail::whole(self[activity_window]) & 0x80) != 0 ? detail::whole(10) :
         detail::whole(1)) * detail::real((detail::whole(self[activity_window]) & 0x100) != 0 ?
-        detail::whole(100) : detail::whole(1)) * detail::real((detail::whole(self[activity_window])
-        & 0x200) != 0 ? detail::whole(10000) : detail::whole(1))) / 1000000.0;
+        detail::whole(100) : detail::whole(1)) *
+        detail::real((detail::whole(self[activity_window]) & 0x200) != 0 ? detail::whole(10000) :
+        detail::whole(1))) / 1000000.0;
   }
 
   /// In MHz. On since-goldmont, since-sapphirerapids, skylake-client, broadwell, broadwell-ep,
@@ -141,9 +149,6 @@ struct hwp_request_pkg {
     }
     return detail::real(self[desired_perf]) * 100.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(activity_window, energy_perf_pref,
-      desired_perf, max_perf, min_perf); }
 };
 
 /// Which changes in HWP_STATUS raise the thermal interrupt.
@@ -166,8 +171,9 @@ struct hwp_interrupt {
   /// ia32-doc.
   static constexpr field<hwp_interrupt, bits<0>> guaranteed_change{"GuaranteedChange"};
 
-  static constexpr auto unpack_fields(auto use) { return use(peci_override, highest_change,
-      excursion_to_minimum, guaranteed_change); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(peci_override, highest_change, excursion_to_minimum, guaranteed_change);
+  }
 };
 
 /// The range of levels, the target and the energy bias that software asks for on this thread.
@@ -207,6 +213,12 @@ struct hwp_request {
   /// Do not run slower than this level, limits permitting.
   static constexpr field<hwp_request, bits<7, 0>> min_perf{"MinPerf"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(min_perf_valid, max_perf_valid, desired_perf_valid, energy_perf_pref_valid,
+        activity_window_valid, package_control, activity_window, energy_perf_pref, desired_perf,
+        max_perf, min_perf);
+  }
+
   static constexpr verdict check_rules(value<hwp_request> self) {
     if (!(self[min_perf] <= self[max_perf])) {
       return {"MinPerf is above MaxPerf"};
@@ -222,8 +234,9 @@ struct hwp_request {
     return (detail::real(detail::whole(self[activity_window]) & 0x7f) *
         detail::real((detail::whole(self[activity_window]) & 0x80) != 0 ? detail::whole(10) :
         detail::whole(1)) * detail::real((detail::whole(self[activity_window]) & 0x100) != 0 ?
-        detail::whole(100) : detail::whole(1)) * detail::real((detail::whole(self[activity_window])
-        & 0x200) != 0 ? detail::whole(10000) : detail::whole(1))) / 1000000.0;
+        detail::whole(100) : detail::whole(1)) *
+        detail::real((detail::whole(self[activity_window]) & 0x200) != 0 ? detail::whole(10000) :
+        detail::whole(1))) / 1000000.0;
   }
 
   /// In MHz. On since-goldmont, since-sapphirerapids, skylake-client, broadwell, broadwell-ep,
@@ -252,10 +265,6 @@ struct hwp_request {
     }
     return detail::real(self[desired_perf]) * 100.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(min_perf_valid, max_perf_valid,
-      desired_perf_valid, energy_perf_pref_valid, activity_window_valid, package_control,
-      activity_window, energy_perf_pref, desired_perf, max_perf, min_perf); }
 };
 
 /// Shows the request with which a management controller overrides the operating system's.
@@ -264,7 +273,9 @@ struct peci_hwp_request_info {
   static constexpr msr_id msr{"IA32_PECI_HWP_REQUEST_INFO", 0x775, access_mode::ro};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Can reverse the sense of PackageControl in HWP_REQUEST.
@@ -273,7 +284,9 @@ struct hwp_ctl {
   static constexpr msr_id msr{"IA32_HWP_CTL", 0x776, access_mode::rw};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Records changes to what the hardware can deliver.
@@ -301,8 +314,10 @@ struct hwp_status {
   static constexpr field<hwp_status, bits<0>, access_mode::w0c>
       guaranteed_change{"GuaranteedChange"};
 
-  static constexpr auto unpack_fields(auto use) { return use(peci_override_exit,
-      peci_override_entry, highest_change, excursion_to_minimum, guaranteed_change); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(peci_override_exit, peci_override_entry, highest_change, excursion_to_minimum,
+        guaranteed_change);
+  }
 };
 
 /// Like APERF, but leaves out cycles that a higher frequency would not shorten.
@@ -314,7 +329,9 @@ struct pperf {
   /// Productive cycles.
   static constexpr field<pperf, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Allows hardware duty cycling, which forces threads idle together to save power at low load.
@@ -327,7 +344,9 @@ struct pkg_hdc_ctl {
   /// The package may force idle those threads that allow it.
   static constexpr field<pkg_hdc_ctl, bits<0>> enable{"Enable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable);
+  }
 };
 
 /// This thread's consent to hardware duty cycling.
@@ -339,7 +358,9 @@ struct pm_ctl1 {
   /// This thread may be forced idle.
   static constexpr field<pm_ctl1, bits<0>> hdc_allow_block{"HdcAllowBlock"};
 
-  static constexpr auto unpack_fields(auto use) { return use(hdc_allow_block); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(hdc_allow_block);
+  }
 };
 
 /// Time that duty cycling has taken from this thread.
@@ -352,7 +373,9 @@ struct thread_stall {
   /// Forced idle time, at the TSC's rate.
   static constexpr field<thread_stall, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Chooses what PKG_HDC_DEEP_RESIDENCY counts.
@@ -364,7 +387,9 @@ struct pkg_hdc_config {
   /// Shallowest package state that counts as deep; 0 counts nothing.
   static constexpr field<pkg_hdc_config, bits<2, 0>> pkg_cx_monitor{"PkgCxMonitor"};
 
-  static constexpr auto unpack_fields(auto use) { return use(pkg_cx_monitor); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(pkg_cx_monitor);
+  }
 };
 
 /// Time that duty cycling has kept this core idle.
@@ -377,7 +402,9 @@ struct core_hdc_residency {
   /// At the TSC's rate.
   static constexpr field<core_hdc_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time in package C2 while a thread was forced idle.
@@ -390,7 +417,9 @@ struct pkg_hdc_shallow_residency {
   /// At the TSC's rate.
   static constexpr field<pkg_hdc_shallow_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Time in the package states of PKG_HDC_CONFIG while a thread was forced idle.
@@ -403,7 +432,9 @@ struct pkg_hdc_deep_residency {
   /// At the TSC's rate.
   static constexpr field<pkg_hdc_deep_residency, bits<63, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Where the hardware writes its table of each CPU's performance and efficiency.
@@ -418,7 +449,9 @@ struct hw_feedback_ptr {
   /// Address is set.
   static constexpr field<hw_feedback_ptr, bits<0>> valid{"Valid"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address, valid); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address, valid);
+  }
 };
 
 /// Turns the hardware feedback interface on.
@@ -431,7 +464,9 @@ struct hw_feedback_config {
   /// The hardware keeps the table at HW_FEEDBACK_PTR up to date.
   static constexpr field<hw_feedback_config, bits<0>> enable{"Enable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable);
+  }
 };
 
 /// The class in which Thread Director puts the running software.
@@ -440,7 +475,9 @@ struct thread_feedback_char {
   static constexpr msr_id msr{"IA32_THREAD_FEEDBACK_CHAR", 0x17d2, access_mode::ro};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Turns Thread Director's classification on for this thread.
@@ -449,7 +486,9 @@ struct hw_feedback_thread_config {
   static constexpr msr_id msr{"IA32_HW_FEEDBACK_THREAD_CONFIG", 0x17d4, access_mode::rw};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::intel

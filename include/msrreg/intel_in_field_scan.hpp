@@ -42,8 +42,9 @@ struct integrity_capabilities {
   /// A core's caches and other arrays can test themselves.
   static constexpr field<integrity_capabilities, bits<2>, access_mode::ro> array_bist{"ARRAY_BIST"};
 
-  static constexpr auto unpack_fields(auto use) { return use(scan_generation, sbaf, periodic_bist,
-      array_bist); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(scan_generation, sbaf, periodic_bist, array_bist);
+  }
 };
 
 /// Starts loading a scan image, by copying its hashes to protected memory.
@@ -55,7 +56,9 @@ struct copy_scan_hashes {
   /// Linear address of the image's hashes.
   static constexpr field<copy_scan_hashes, bits<63, 0>, access_mode::wo> hashes{"Hashes"};
 
-  static constexpr auto unpack_fields(auto use) { return use(hashes); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(hashes);
+  }
 };
 
 /// How the copy of the hashes went, and the shape of the image.
@@ -84,8 +87,10 @@ struct scan_hashes_status {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xff'0000;
-  static constexpr auto unpack_fields(auto use) { return use(loaded, max_core_limit,
-      chunks_in_stride, error_code, num_chunks_wide, num_chunks, chunk_size); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(loaded, max_core_limit, chunks_in_stride, error_code, num_chunks_wide, num_chunks,
+        chunk_size);
+  }
 };
 
 /// Checks one piece of a scan image against its hash, and copies it to protected memory.
@@ -94,7 +99,9 @@ struct authenticate_and_copy_chunk {
   static constexpr msr_id msr{"MSR_AUTHENTICATE_AND_COPY_CHUNK", 0x2c4, access_mode::wo};
   static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// How much of the scan image has been loaded.
@@ -124,8 +131,10 @@ struct chunks_authentication_status {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff;
-  static constexpr auto unpack_fields(auto use) { return use(max_bundle, error_code,
-      total_chunks_wide, total_chunks, valid_chunks_wide, valid_chunks); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_bundle, error_code, total_chunks_wide, total_chunks, valid_chunks_wide,
+        valid_chunks);
+  }
 };
 
 /// Runs a scan when every thread of the core has written it.
@@ -149,8 +158,9 @@ struct activate_scan {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff;
-  static constexpr auto unpack_fields(auto use) { return use(sig_mce, delay, stop_wide, stop,
-      start_wide, start); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(sig_mce, delay, stop_wide, stop, start_wide, start);
+  }
 };
 
 /// The result of the last scan.
@@ -178,8 +188,10 @@ struct scan_status {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff;
-  static constexpr auto unpack_fields(auto use) { return use(signature_error, control_error,
-      error_code, chunk_stop_index_wide, chunk_stop_index, chunk_num_wide, chunk_num); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(signature_error, control_error, error_code, chunk_stop_index_wide, chunk_stop_index,
+        chunk_num_wide, chunk_num);
+  }
 };
 
 /// Discards the loaded scan chunks, to make room for the next ones.
@@ -188,7 +200,9 @@ struct saf_ctrl {
   static constexpr msr_id msr{"MSR_SAF_CTRL", 0x4f0, access_mode::unknown};
   static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Runs the self-test of a core's arrays when written, and then holds its progress.
@@ -204,7 +218,9 @@ struct array_bist {
   /// The arrays that are still to be tested.
   static constexpr field<array_bist, bits<31, 0>> array_bitmask{"ArrayBitmask"};
 
-  static constexpr auto unpack_fields(auto use) { return use(failed, array_bank, array_bitmask); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(failed, array_bank, array_bitmask);
+  }
 };
 
 /// Runs the self-test of the arrays on Atom servers. Writing 0 tests them all.
@@ -213,7 +229,9 @@ struct array_trigger {
   static constexpr msr_id msr{"MSR_ARRAY_TRIGGER", 0x2d6, access_mode::wo};
   static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The result of the test that ARRAY_TRIGGER started.
@@ -222,7 +240,9 @@ struct array_status {
   static constexpr msr_id msr{"MSR_ARRAY_STATUS", 0x2d7, access_mode::ro};
   static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Starts loading a functional test image, by copying its hashes to protected memory.
@@ -234,7 +254,9 @@ struct copy_sbaf_hashes {
   /// Linear address of the image's hashes.
   static constexpr field<copy_sbaf_hashes, bits<63, 0>, access_mode::wo> hashes{"Hashes"};
 
-  static constexpr auto unpack_fields(auto use) { return use(hashes); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(hashes);
+  }
 };
 
 /// How the copy of a functional test's hashes went, and the shape of the image.
@@ -263,8 +285,10 @@ struct sbaf_hashes_status {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xff'0000;
-  static constexpr auto unpack_fields(auto use) { return use(loaded, max_core_limit,
-      chunks_in_stride, error_code, num_chunks_wide, num_chunks, chunk_size); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(loaded, max_core_limit, chunks_in_stride, error_code, num_chunks_wide, num_chunks,
+        chunk_size);
+  }
 };
 
 /// Checks one piece of a functional test against its hash, and copies it to protected memory.
@@ -273,7 +297,9 @@ struct authenticate_and_copy_sbaf_chunk {
   static constexpr msr_id msr{"MSR_AUTHENTICATE_AND_COPY_SBAF_CHUNK", 0x2ba, access_mode::wo};
   static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// How much of the functional test image has been loaded.
@@ -303,8 +329,10 @@ struct sbaf_chunks_authentication_status {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff;
-  static constexpr auto unpack_fields(auto use) { return use(max_bundle, error_code,
-      total_chunks_wide, total_chunks, valid_chunks_wide, valid_chunks); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_bundle, error_code, total_chunks_wide, total_chunks, valid_chunks_wide,
+        valid_chunks);
+  }
 };
 
 /// Runs a functional test when every thread of the core has written it.
@@ -323,8 +351,9 @@ struct activate_sbaf {
   /// The bundle to run.
   static constexpr field<activate_sbaf, bits<8, 0>, access_mode::wo> bundle_index{"BundleIndex"};
 
-  static constexpr auto unpack_fields(auto use) { return use(sig_mce, delay, program_index,
-      bundle_index); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(sig_mce, delay, program_index, bundle_index);
+  }
 };
 
 /// The result of the last functional test.
@@ -344,8 +373,9 @@ struct sbaf_status {
   /// The bundle that was run.
   static constexpr field<sbaf_status, bits<8, 0>, access_mode::ro> bundle_index{"BundleIndex"};
 
-  static constexpr auto unpack_fields(auto use) { return use(status, test_fail, error_code,
-      program_index, bundle_index); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(status, test_fail, error_code, program_index, bundle_index);
+  }
 };
 
 /// Discards the loaded functional test chunks, to make room for the next ones.
@@ -354,7 +384,9 @@ struct sbaf_ctrl {
   static constexpr msr_id msr{"MSR_SBAF_CTRL", 0x4f8, access_mode::unknown};
   static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::intel

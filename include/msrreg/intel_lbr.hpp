@@ -47,8 +47,10 @@ struct lbr_ctl {
   /// Recording is on.
   static constexpr field<lbr_ctl, bits<0>> enable{"LBREn"};
 
-  static constexpr auto unpack_fields(auto use) { return use(other_branch, near_ret, near_ind_call,
-      near_rel_call, near_ind_jmp, near_rel_jmp, conditional, call_stack, usr, os, enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(other_branch, near_ret, near_ind_call, near_rel_call, near_ind_jmp, near_rel_jmp,
+        conditional, call_stack, usr, os, enable);
+  }
 };
 
 /// How many branch records are kept. Writing it clears them.
@@ -61,7 +63,9 @@ struct lbr_depth {
   /// A multiple of 8 that CPUID leaf 0x1C offers.
   static constexpr field<lbr_depth, bits<63, 0>> depth{"Depth"};
 
-  static constexpr auto unpack_fields(auto use) { return use(depth); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(depth);
+  }
 };
 
 /// Where recorded branch {n} came from; 0 is the newest.
@@ -75,7 +79,9 @@ struct lbr_from_ip {
   /// Of the branch instruction.
   static constexpr field<lbr_from_ip, bits<63, 0>> address{"Address"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// Where recorded branch {n} went; 0 is the newest.
@@ -89,7 +95,9 @@ struct lbr_to_ip {
   /// Of the branch's target.
   static constexpr field<lbr_to_ip, bits<63, 0>> address{"Address"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// The kind, timing and prediction of recorded branch {n}.
@@ -122,6 +130,11 @@ struct lbr_info {
   /// cycles_valid.
   static constexpr field<lbr_info, bits<15, 0>> cycles{"Cycles"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(mispredicted, in_transaction, transaction_abort, cycles_valid, branch_type, events3,
+        events2, events1, events0, cycles);
+  }
+
   template <unsigned Index>
   static constexpr auto events = detail::element<Index>(events0, events1, events2, events3);
   static constexpr auto events_at(unsigned index) {
@@ -131,9 +144,6 @@ struct lbr_info {
   static constexpr bool is_valid(decltype(cycles) /*field*/, value<lbr_info> self) {
     return self[cycles_valid];
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(mispredicted, in_transaction,
-      transaction_abort, cycles_valid, branch_type, events3, events2, events1, events0, cycles); }
 };
 
 /// Which branches the model-specific records leave out. DEBUGCTL turns recording on.
@@ -167,8 +177,10 @@ struct lbr_select {
   /// Leave out branches that end at privilege level 0.
   static constexpr field<lbr_select, bits<0>> kernel{"CPL_EQ_0"};
 
-  static constexpr auto unpack_fields(auto use) { return use(call_stack, far_branch, near_rel_jmp,
-      near_ind_jmp, near_ret, near_ind_call, near_rel_call, jcc, user, kernel); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(call_stack, far_branch, near_rel_jmp, near_ind_jmp, near_ret, near_ind_call,
+        near_rel_call, jcc, user, kernel);
+  }
 };
 
 /// Where the ring of model-specific branch records begins.
@@ -181,7 +193,9 @@ struct lastbranch_tos {
   /// Index of the newest record; shorter rings use fewer bits. Single source: Linux 6.12.
   static constexpr field<lastbranch_tos, bits<4, 0>> top{"Top"};
 
-  static constexpr auto unpack_fields(auto use) { return use(top); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(top);
+  }
 };
 
 /// Where the branch in slot {n} of the 32-entry ring came from.
@@ -207,8 +221,9 @@ struct lastbranch_from_ip {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff'0000'0000'0000;
-  static constexpr auto unpack_fields(auto use) { return use(mispredicted, address_high,
-      sign_extension, address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(mispredicted, address_high, sign_extension, address);
+  }
 };
 
 /// Where the branch in slot {n} of the 32-entry ring went.
@@ -231,7 +246,9 @@ struct lastbranch_to_ip {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff'0000'0000'0000;
-  static constexpr auto unpack_fields(auto use) { return use(cycles, address_high, address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cycles, address_high, address);
+  }
 };
 
 /// The timing and prediction of the branch in slot {n} of the 32-entry ring.
@@ -251,8 +268,9 @@ struct lastbranch_info {
   /// Core cycles since the record before. In cycles.
   static constexpr field<lastbranch_info, bits<15, 0>> cycles{"Cycles"};
 
-  static constexpr auto unpack_fields(auto use) { return use(mispredicted, in_transaction,
-      transaction_abort, cycles); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(mispredicted, in_transaction, transaction_abort, cycles);
+  }
 };
 
 /// Where the branch in slot {n} of the 16-entry ring came from. Xeon Phi has eight slots.
@@ -284,8 +302,10 @@ struct lastbranch_from_ip_nehalem {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x7fff'0000'0000'0000;
-  static constexpr auto unpack_fields(auto use) { return use(mispredicted, in_transaction,
-      sign_extension, transaction_abort, sign_extension_haswell, address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(mispredicted, in_transaction, sign_extension, transaction_abort,
+        sign_extension_haswell, address);
+  }
 };
 
 /// Where the branch in slot {n} of the 16-entry ring went. Xeon Phi has eight slots.
@@ -301,7 +321,9 @@ struct lastbranch_to_ip_nehalem {
   /// Of the branch's target.
   static constexpr field<lastbranch_to_ip_nehalem, bits<47, 0>> address{"Address"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address_high, address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address_high, address);
+  }
 };
 
 /// Where the branch in slot {n} of an early Atom's ring came from. Core 2 has four slots.
@@ -315,7 +337,9 @@ struct lastbranch_from_ip_core2 {
   /// Of the branch instruction, in the format that PERF_CAPABILITIES names.
   static constexpr field<lastbranch_from_ip_core2, bits<63, 0>> address{"Address"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// Where the branch in slot {n} of an early Atom's ring went. Core 2 has four slots.
@@ -329,7 +353,9 @@ struct lastbranch_to_ip_core2 {
   /// Of the branch's target.
   static constexpr field<lastbranch_to_ip_core2, bits<63, 0>> address{"Address"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 }  // namespace msrreg::intel

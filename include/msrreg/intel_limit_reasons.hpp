@@ -104,11 +104,13 @@ struct core_perf_limit_reasons {
   /// CoreFreq.
   static constexpr field<core_perf_limit_reasons, bits<0>, access_mode::ro> prochot{"Prochot"};
 
-  static constexpr auto unpack_fields(auto use) { return use(velocity_boost_log,
-      turbo_attenuation_log, max_turbo_log, pl2_log, pl1_log, other_log, vr_design_current_log,
-      vr_thermal_alert_log, average_thermal_log, residency_regulation_log, thermal_log, prochot_log,
-      velocity_boost, turbo_attenuation, max_turbo, pl2, pl1, other, vr_design_current,
-      vr_thermal_alert, average_thermal, residency_regulation, thermal, prochot); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(velocity_boost_log, turbo_attenuation_log, max_turbo_log, pl2_log, pl1_log,
+        other_log, vr_design_current_log, vr_thermal_alert_log, average_thermal_log,
+        residency_regulation_log, thermal_log, prochot_log, velocity_boost, turbo_attenuation,
+        max_turbo, pl2, pl1, other, vr_design_current, vr_thermal_alert, average_thermal,
+        residency_regulation, thermal, prochot);
+  }
 };
 
 /// Why Goldmont's cores run slower than was asked for, now and since software last looked.
@@ -192,11 +194,12 @@ struct core_perf_limit_reasons_goldmont {
   static constexpr field<core_perf_limit_reasons_goldmont, bits<0>, access_mode::ro>
       prochot{"Prochot"};
 
-  static constexpr auto unpack_fields(auto use) { return use(max_efficiency_log,
-      turbo_attenuation_log, electrical_design_point_log, max_turbo_log, vr_thermal_alert_log,
-      core_power_log, pl2_log, pl1_log, thermal_log, prochot_log, max_efficiency, turbo_attenuation,
-      electrical_design_point, max_turbo, vr_thermal_alert, core_power, pl2, pl1, thermal, prochot);
-      }
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_efficiency_log, turbo_attenuation_log, electrical_design_point_log,
+        max_turbo_log, vr_thermal_alert_log, core_power_log, pl2_log, pl1_log, thermal_log,
+        prochot_log, max_efficiency, turbo_attenuation, electrical_design_point, max_turbo,
+        vr_thermal_alert, core_power, pl2, pl1, thermal, prochot);
+  }
 };
 
 /// Why a Haswell or Broadwell client's cores run slower than was asked for, now and since software
@@ -271,11 +274,13 @@ struct core_perf_limit_reasons_haswell {
   static constexpr field<core_perf_limit_reasons_haswell, bits<0>, access_mode::ro>
       prochot{"Prochot"};
 
-  static constexpr auto unpack_fields(auto use) { return use(turbo_attenuation_log, max_turbo_log,
-      pl2_log, pl1_log, core_power_log, electrical_design_point_log, vr_thermal_alert_log,
-      low_utilization_log, graphics_driver_log, thermal_log, prochot_log, turbo_attenuation,
-      max_turbo, pl2, pl1, core_power, electrical_design_point, vr_thermal_alert, low_utilization,
-      graphics_driver, thermal, prochot); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(turbo_attenuation_log, max_turbo_log, pl2_log, pl1_log, core_power_log,
+        electrical_design_point_log, vr_thermal_alert_log, low_utilization_log, graphics_driver_log,
+        thermal_log, prochot_log, turbo_attenuation, max_turbo, pl2, pl1, core_power,
+        electrical_design_point, vr_thermal_alert, low_utilization, graphics_driver, thermal,
+        prochot);
+  }
 };
 
 /// Why a Haswell or Broadwell server's cores run slower than was asked for, now and since software
@@ -367,11 +372,13 @@ struct core_perf_limit_reasons_server {
   static constexpr field<core_perf_limit_reasons_server, bits<0>, access_mode::ro>
       prochot{"Prochot"};
 
-  static constexpr auto unpack_fields(auto use) { return use(below_request_log, below_max_turbo_log,
-      below_base_log, max_turbo_log, electrical_design_point_log, vr_thermal_alert_log,
-      low_utilization_log, platform_configuration_log, power_budget_log, thermal_log, prochot_log,
-      below_request, below_max_turbo, below_base, max_turbo, electrical_design_point,
-      vr_thermal_alert, low_utilization, platform_configuration, power_budget, thermal, prochot); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(below_request_log, below_max_turbo_log, below_base_log, max_turbo_log,
+        electrical_design_point_log, vr_thermal_alert_log, low_utilization_log,
+        platform_configuration_log, power_budget_log, thermal_log, prochot_log, below_request,
+        below_max_turbo, below_base, max_turbo, electrical_design_point, vr_thermal_alert,
+        low_utilization, platform_configuration, power_budget, thermal, prochot);
+  }
 };
 
 /// Why a Xeon Phi's cores run slower than was asked for.
@@ -393,8 +400,9 @@ struct core_perf_limit_reasons_knl {
   /// MdePkg.
   static constexpr field<core_perf_limit_reasons_knl, bits<0>, access_mode::ro> prochot{"Prochot"};
 
-  static constexpr auto unpack_fields(auto use) { return use(electrical_design_point,
-      vr_thermal_alert, thermal, prochot); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(electrical_design_point, vr_thermal_alert, thermal, prochot);
+  }
 };
 
 /// Why the integrated graphics runs slower than was asked for, now and since software last looked.
@@ -497,11 +505,13 @@ struct graphics_perf_limit_reasons {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x1020'0020;
-  static constexpr auto unpack_fields(auto use) { return use(turbo_attenuation_log, inefficient_log,
-      max_turbo_log, pl2_log, pl1_log, graphics_power_log, other_log, vr_design_current_log,
-      vr_thermal_alert_log, low_utilization_log, average_thermal_log, graphics_driver_log,
-      thermal_log, prochot_log, inefficient, pl2, pl1, graphics_power, other, vr_design_current,
-      vr_thermal_alert, low_utilization, average_thermal, graphics_driver, thermal, prochot); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(turbo_attenuation_log, inefficient_log, max_turbo_log, pl2_log, pl1_log,
+        graphics_power_log, other_log, vr_design_current_log, vr_thermal_alert_log,
+        low_utilization_log, average_thermal_log, graphics_driver_log, thermal_log, prochot_log,
+        inefficient, pl2, pl1, graphics_power, other, vr_design_current, vr_thermal_alert,
+        low_utilization, average_thermal, graphics_driver, thermal, prochot);
+  }
 };
 
 /// Why the ring and last-level cache run slower than was asked for, now and since software last
@@ -578,10 +588,12 @@ struct ring_perf_limit_reasons {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x20'0000;
-  static constexpr auto unpack_fields(auto use) { return use(turbo_attenuation_log, max_turbo_log,
-      pl2_log, pl1_log, core_power_log, other_log, vr_design_current_log, vr_thermal_alert_log,
-      average_thermal_log, low_utilization_log, graphics_driver_log, thermal_log, prochot_log, pl2,
-      pl1, other, vr_design_current, vr_thermal_alert, average_thermal, thermal, prochot); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(turbo_attenuation_log, max_turbo_log, pl2_log, pl1_log, core_power_log, other_log,
+        vr_design_current_log, vr_thermal_alert_log, average_thermal_log, low_utilization_log,
+        graphics_driver_log, thermal_log, prochot_log, pl2, pl1, other, vr_design_current,
+        vr_thermal_alert, average_thermal, thermal, prochot);
+  }
 };
 
 }  // namespace msrreg::intel

@@ -78,6 +78,14 @@ struct pebs_enable {
   /// General-purpose counter 0 writes records. Before Ice Lake four at most can.
   static constexpr field<pebs_enable, bits<0>> pmc0{"PMC0"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xf'0000'0000;
+  static constexpr auto unpack_fields(auto use) {
+    return use(precise_store, output, interrupt_each_record, load_latency3, fixed3, load_latency2,
+        fixed2, load_latency1, fixed1, load_latency0, fixed0, pmc7, pmc6, pmc5, pmc4, pmc3, pmc2,
+        pmc1, pmc0);
+  }
+
   template <unsigned Index>
   static constexpr auto load_latency = detail::element<Index>(load_latency0, load_latency1,
       load_latency2, load_latency3);
@@ -97,12 +105,6 @@ struct pebs_enable {
   static constexpr auto pmc_at(unsigned index) {
     return detail::element_at(index, 1, pmc0, pmc1, pmc2, pmc3, pmc4, pmc5, pmc6, pmc7);
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xf'0000'0000;
-  static constexpr auto unpack_fields(auto use) { return use(precise_store, output,
-      interrupt_each_record, load_latency3, fixed3, load_latency2, fixed2, load_latency1, fixed1,
-      load_latency0, fixed0, pmc7, pmc6, pmc5, pmc4, pmc3, pmc2, pmc1, pmc0); }
 };
 
 /// Turns on the Pentium 4's precise sampling and replay tagging.
@@ -120,8 +122,9 @@ struct pebs_enable_pentium4 {
   /// Which causes of replay are tagged. Single source: TianoCore EDK II, MdePkg.
   static constexpr field<pebs_enable_pentium4, bits<12, 0>> replay_cause{"ReplayCause"};
 
-  static constexpr auto unpack_fields(auto use) { return use(other_thread, this_thread, uop_tag,
-      replay_cause); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(other_thread, this_thread, uop_tag, replay_cause);
+  }
 };
 
 /// What an adaptive PEBS record holds besides its basic group.
@@ -141,8 +144,9 @@ struct pebs_data_cfg {
   /// The data's address, source and latency.
   static constexpr field<pebs_data_cfg, bits<0>> memory_info{"MemoryInfo"};
 
-  static constexpr auto unpack_fields(auto use) { return use(lbr_entries, lbrs, xmms, gprs,
-      memory_info); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(lbr_entries, lbrs, xmms, gprs, memory_info);
+  }
 };
 
 /// The buffer of architectural PEBS, which does without the debug store.
@@ -151,7 +155,9 @@ struct pebs_base {
   static constexpr msr_id msr{"IA32_PEBS_BASE", 0x3f4, access_mode::rw};
   static constexpr const char* models = "pantherlake,diamondrapids,clearwaterforest";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The write position and interrupt threshold in the buffer at PEBS_BASE.
@@ -160,7 +166,9 @@ struct pebs_index {
   static constexpr msr_id msr{"IA32_PEBS_INDEX", 0x3f5, access_mode::rw};
   static constexpr const char* models = "pantherlake,diamondrapids,clearwaterforest";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// How slow a load must be for the load-latency event to count it.
@@ -173,7 +181,9 @@ struct pebs_ld_lat {
   /// Only loads that take longer than this count. In cycles.
   static constexpr field<pebs_ld_lat, bits<15, 0>> threshold{"Threshold"};
 
-  static constexpr auto unpack_fields(auto use) { return use(threshold); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(threshold);
+  }
 };
 
 /// Chooses the front-end mishap that the FRONTEND_RETIRED event samples.
@@ -195,8 +205,9 @@ struct pebs_frontend {
   /// EDK II, MdePkg.
   static constexpr field<pebs_frontend, bits<2, 0>> event{"Event"};
 
-  static constexpr auto unpack_fields(auto use) { return use(bubble_width, bubble_length,
-      event_high, event_extension, event); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(bubble_width, bubble_length, event_high, event_extension, event);
+  }
 };
 
 /// A switch that some events need on Sandy Bridge-EP to be sampled correctly.
@@ -208,7 +219,9 @@ struct pebs_num_alt {
   /// Those PEBS events that need the extra configuration work.
   static constexpr field<pebs_num_alt, bits<0>> enable{"Enable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable);
+  }
 };
 
 /// Points to the block that describes the branch trace and PEBS buffers.
@@ -222,7 +235,9 @@ struct ds_area {
   /// Linear address; outside long mode only the low half counts.
   static constexpr field<ds_area, bits<63, 0>> address{"Address"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 }  // namespace msrreg::intel

@@ -37,9 +37,10 @@ struct ebc_hard_poweron {
   static constexpr field<ebc_hard_poweron, bits<0>, access_mode::ro>
       output_tri_state{"OutputTriState"};
 
-  static constexpr auto unpack_fields(auto use) { return use(agent_id, bus_park_disable,
-      apic_cluster_id, binit_observation_disabled, mcerr_observation_disabled, in_order_queue_depth,
-      execute_bist, output_tri_state); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(agent_id, bus_park_disable, apic_cluster_id, binit_observation_disabled,
+        mcerr_observation_disabled, in_order_queue_depth, execute_bist, output_tri_state);
+  }
 };
 
 /// Turns the bus's error checks and error signals off.
@@ -67,9 +68,11 @@ struct ebc_soft_poweron {
   /// Requests on the bus carry the RCNT and SCNT counts.
   static constexpr field<ebc_soft_poweron, bits<0>> rcnt_scnt_enable{"RcntScntEnable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(binit_driver_disable,
-      internal_mcerr_disable, initiator_mcerr_disable, address_error_checking_disable,
-      response_error_checking_disable, data_error_checking_disable, rcnt_scnt_enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(binit_driver_disable, internal_mcerr_disable, initiator_mcerr_disable,
+        address_error_checking_disable, response_error_checking_disable,
+        data_error_checking_disable, rcnt_scnt_enable);
+  }
 };
 
 /// The clock of the bus, and the core's multiple of it.
@@ -87,8 +90,9 @@ struct ebc_frequency_id {
   static constexpr field<ebc_frequency_id, bits<18, 16>, access_mode::ro>
       scalable_bus_speed{"ScalableBusSpeed"};
 
-  static constexpr auto unpack_fields(auto use) { return use(clock_ratio, early_bus_speed,
-      scalable_bus_speed); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(clock_ratio, early_bus_speed, scalable_bus_speed);
+  }
 };
 
 /// Tells firmware whether this part needs more of the board than others do.
@@ -101,7 +105,9 @@ struct platform_brv {
   static constexpr field<platform_brv, bits<18>, access_mode::ro>
       platform_requirements{"PlatformRequirements"};
 
-  static constexpr auto unpack_fields(auto use) { return use(platform_requirements); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(platform_requirements);
+  }
 };
 
 /// What RAX held when the machine check happened.
@@ -111,7 +117,9 @@ struct mcg_rax {
   static constexpr msr_id msr{"MSR_MCG_RAX", 0x180, access_mode::w0c};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// What RBX held when the machine check happened.
@@ -121,7 +129,9 @@ struct mcg_rbx {
   static constexpr msr_id msr{"MSR_MCG_RBX", 0x181, access_mode::w0c};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// What RCX held when the machine check happened.
@@ -131,7 +141,9 @@ struct mcg_rcx {
   static constexpr msr_id msr{"MSR_MCG_RCX", 0x182, access_mode::w0c};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// What RDX held when the machine check happened.
@@ -141,7 +153,9 @@ struct mcg_rdx {
   static constexpr msr_id msr{"MSR_MCG_RDX", 0x183, access_mode::w0c};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// What RSI held when the machine check happened.
@@ -151,7 +165,9 @@ struct mcg_rsi {
   static constexpr msr_id msr{"MSR_MCG_RSI", 0x184, access_mode::w0c};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// What RDI held when the machine check happened.
@@ -161,7 +177,9 @@ struct mcg_rdi {
   static constexpr msr_id msr{"MSR_MCG_RDI", 0x185, access_mode::w0c};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// What RBP held when the machine check happened.
@@ -171,7 +189,9 @@ struct mcg_rbp {
   static constexpr msr_id msr{"MSR_MCG_RBP", 0x186, access_mode::w0c};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// What RSP held when the machine check happened.
@@ -181,7 +201,9 @@ struct mcg_rsp {
   static constexpr msr_id msr{"MSR_MCG_RSP", 0x187, access_mode::w0c};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// What RFLAGS held when the machine check happened.
@@ -191,7 +213,9 @@ struct mcg_rflags {
   static constexpr msr_id msr{"MSR_MCG_RFLAGS", 0x188, access_mode::w0c};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// What RIP held when the machine check happened.
@@ -201,7 +225,9 @@ struct mcg_rip {
   static constexpr msr_id msr{"MSR_MCG_RIP", 0x189, access_mode::w0c};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Records a fault that the debug store caused.
@@ -213,7 +239,9 @@ struct mcg_misc {
   /// Writing to the debug store needed a page that was not ready, and the CPU shut down.
   static constexpr field<mcg_misc, bits<0>, access_mode::w0c> ds{"DS"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ds); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ds);
+  }
 };
 
 /// What R{n} held when the machine check happened.
@@ -223,7 +251,9 @@ struct mcg_r {
       /*first=*/8};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Where the last branch before the latest interrupt or exception was.
@@ -232,7 +262,9 @@ struct p4_ler_from_lip {
   static constexpr msr_id msr{"MSR_LER_FROM_LIP", 0x1d7, access_mode::ro};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Where the last branch before the latest interrupt or exception went.
@@ -241,7 +273,9 @@ struct p4_ler_to_lip {
   static constexpr msr_id msr{"MSR_LER_TO_LIP", 0x1d8, access_mode::ro};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Turns on branch recording and tracing, with its bits in other places than IA32_DEBUGCTL's.
@@ -250,7 +284,9 @@ struct debugctla {
   static constexpr msr_id msr{"MSR_DEBUGCTLA", 0x1d9, access_mode::rw};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Tells which branch record is the newest.
@@ -259,7 +295,9 @@ struct p4_lastbranch_tos {
   static constexpr msr_id msr{"MSR_LASTBRANCH_TOS", 0x1da, access_mode::rw};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Branch record {n} of models 0 to 2, with both of its addresses.
@@ -269,7 +307,9 @@ struct p4_lastbranch {
       /*stride=*/1, /*first=*/0};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::intel

@@ -19,7 +19,9 @@ struct bpu_counter {
   /// The count so far.
   static constexpr field<bpu_counter, bits<39, 0>> events{"Events"};
 
-  static constexpr auto unpack_fields(auto use) { return use(events); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(events);
+  }
 };
 
 /// Counter {n} of the microcode sequencer group.
@@ -32,7 +34,9 @@ struct ms_counter {
   /// The count so far.
   static constexpr field<ms_counter, bits<39, 0>> events{"Events"};
 
-  static constexpr auto unpack_fields(auto use) { return use(events); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(events);
+  }
 };
 
 /// Counter {n} of the floating-point and memory group.
@@ -45,7 +49,9 @@ struct flame_counter {
   /// The count so far.
   static constexpr field<flame_counter, bits<39, 0>> events{"Events"};
 
-  static constexpr auto unpack_fields(auto use) { return use(events); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(events);
+  }
 };
 
 /// Counter {n} of the instruction queue group.
@@ -58,7 +64,9 @@ struct iq_counter {
   /// The count so far.
   static constexpr field<iq_counter, bits<39, 0>> events{"Events"};
 
-  static constexpr auto unpack_fields(auto use) { return use(events); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(events);
+  }
 };
 
 /// Starts counter {n} of the branch prediction group, and filters what it counts.
@@ -93,8 +101,10 @@ struct bpu_cccr {
   /// The counter runs.
   static constexpr field<bpu_cccr, bits<12>> enable{"Enable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ovf, cascade, ovf_pmi_t1, ovf_pmi_t0,
-      force_ovf, edge, threshold, complement, compare, active_thread, escr_select, enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ovf, cascade, ovf_pmi_t1, ovf_pmi_t0, force_ovf, edge, threshold, complement,
+        compare, active_thread, escr_select, enable);
+  }
 };
 
 /// Starts counter {n} of the microcode sequencer group, and filters what it counts.
@@ -129,8 +139,10 @@ struct ms_cccr {
   /// The counter runs.
   static constexpr field<ms_cccr, bits<12>> enable{"Enable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ovf, cascade, ovf_pmi_t1, ovf_pmi_t0,
-      force_ovf, edge, threshold, complement, compare, active_thread, escr_select, enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ovf, cascade, ovf_pmi_t1, ovf_pmi_t0, force_ovf, edge, threshold, complement,
+        compare, active_thread, escr_select, enable);
+  }
 };
 
 /// Starts counter {n} of the floating-point and memory group, and filters what it counts.
@@ -165,8 +177,10 @@ struct flame_cccr {
   /// The counter runs.
   static constexpr field<flame_cccr, bits<12>> enable{"Enable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ovf, cascade, ovf_pmi_t1, ovf_pmi_t0,
-      force_ovf, edge, threshold, complement, compare, active_thread, escr_select, enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ovf, cascade, ovf_pmi_t1, ovf_pmi_t0, force_ovf, edge, threshold, complement,
+        compare, active_thread, escr_select, enable);
+  }
 };
 
 /// Starts counter {n} of the instruction queue group, and filters what it counts.
@@ -201,8 +215,10 @@ struct iq_cccr {
   /// The counter runs.
   static constexpr field<iq_cccr, bits<12>> enable{"Enable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ovf, cascade, ovf_pmi_t1, ovf_pmi_t0,
-      force_ovf, edge, threshold, complement, compare, active_thread, escr_select, enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ovf, cascade, ovf_pmi_t1, ovf_pmi_t0, force_ovf, edge, threshold, complement,
+        compare, active_thread, escr_select, enable);
+  }
 };
 
 /// Tags micro-operations in the front end, so that they can be counted when they retire.
@@ -211,7 +227,9 @@ struct tc_precise_event {
   static constexpr msr_id msr{"MSR_TC_PRECISE_EVENT", 0x3f0, access_mode::rw};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Chooses whether replayed loads, stores or both are tagged.
@@ -220,7 +238,9 @@ struct pebs_matrix_vert {
   static constexpr msr_id msr{"MSR_PEBS_MATRIX_VERT", 0x3f2, access_mode::rw};
   static constexpr const char* models = "pentium4";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::intel

@@ -32,8 +32,9 @@ struct bsu_escr {
   /// Count in thread 1's user mode.
   static constexpr field<bsu_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the front-side bus, selector {n}.
@@ -60,8 +61,9 @@ struct fsb_escr {
   /// Count in thread 1's user mode.
   static constexpr field<fsb_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the floating-point and SIMD units, selector {n}.
@@ -88,8 +90,9 @@ struct firm_escr {
   /// Count in thread 1's user mode.
   static constexpr field<firm_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the FLAME unit, selector {n}.
@@ -116,8 +119,9 @@ struct flame_escr {
   /// Count in thread 1's user mode.
   static constexpr field<flame_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the data cache's address control, selector {n}.
@@ -144,8 +148,9 @@ struct dac_escr {
   /// Count in thread 1's user mode.
   static constexpr field<dac_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the memory order buffer, selector {n}.
@@ -172,8 +177,9 @@ struct mob_escr {
   /// Count in thread 1's user mode.
   static constexpr field<mob_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the page walker, selector {n}.
@@ -200,8 +206,9 @@ struct pmh_escr {
   /// Count in thread 1's user mode.
   static constexpr field<pmh_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of split and replayed memory accesses, selector {n}.
@@ -228,8 +235,9 @@ struct saat_escr {
   /// Count in thread 1's user mode.
   static constexpr field<saat_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the U2L unit, selector {n}.
@@ -256,8 +264,9 @@ struct u2l_escr {
   /// Count in thread 1's user mode.
   static constexpr field<u2l_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the branch predictor, selector {n}.
@@ -284,8 +293,9 @@ struct bpu_escr {
   /// Count in thread 1's user mode.
   static constexpr field<bpu_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the IS unit, selector {n}.
@@ -312,8 +322,9 @@ struct is_escr {
   /// Count in thread 1's user mode.
   static constexpr field<is_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the instruction TLB, selector {n}.
@@ -340,8 +351,9 @@ struct itlb_escr {
   /// Count in thread 1's user mode.
   static constexpr field<itlb_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of retirement, selector {n}.
@@ -368,8 +380,9 @@ struct cru_escr {
   /// Count in thread 1's user mode.
   static constexpr field<cru_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the instruction queue, selector {n}.
@@ -396,8 +409,9 @@ struct iq_escr {
   /// Count in thread 1's user mode.
   static constexpr field<iq_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the register renamer, selector {n}.
@@ -424,8 +438,9 @@ struct rat_escr {
   /// Count in thread 1's user mode.
   static constexpr field<rat_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the SSU unit, selector {n}.
@@ -452,8 +467,9 @@ struct ssu_escr {
   /// Count in thread 1's user mode.
   static constexpr field<ssu_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the microcode sequencer, selector {n}.
@@ -480,8 +496,9 @@ struct ms_escr {
   /// Count in thread 1's user mode.
   static constexpr field<ms_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the trace cache's branch predictor, selector {n}.
@@ -508,8 +525,9 @@ struct tbpu_escr {
   /// Count in thread 1's user mode.
   static constexpr field<tbpu_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the trace cache, selector {n}.
@@ -536,8 +554,9 @@ struct tc_escr {
   /// Count in thread 1's user mode.
   static constexpr field<tc_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the IX unit, selector {n}.
@@ -564,8 +583,9 @@ struct ix_escr {
   /// Count in thread 1's user mode.
   static constexpr field<ix_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of the resource allocator, selector {n}.
@@ -592,8 +612,9 @@ struct alf_escr {
   /// Count in thread 1's user mode.
   static constexpr field<alf_escr, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of retirement, selector {n}.
@@ -620,8 +641,9 @@ struct cru_escr_from2 {
   /// Count in thread 1's user mode.
   static constexpr field<cru_escr_from2, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 /// Chooses an event of retirement, selector {n}.
@@ -648,8 +670,9 @@ struct cru_escr_from4 {
   /// Count in thread 1's user mode.
   static constexpr field<cru_escr_from4, bits<0>> t1_usr{"T1_USR"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_select, event_mask, tag_value,
-      tag_enable, t0_os, t0_usr, t1_os, t1_usr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_select, event_mask, tag_value, tag_enable, t0_os, t0_usr, t1_os, t1_usr);
+  }
 };
 
 }  // namespace msrreg::intel

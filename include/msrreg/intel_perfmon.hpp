@@ -57,6 +57,11 @@ struct perfevtsel {
   /// The event's number in the model's list.
   static constexpr field<perfevtsel, bits<7, 0>> event{"EventSelect"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(umask2, eq, lbr_log, adaptive_record, in_txcp, in_tx, cmask, invert, enable,
+        any_thread, interrupt, pin_control, edge, os, usr, umask, event);
+  }
+
   struct architectural {
     using Value = ::msrreg::value<::msrreg::intel::perfevtsel>;
     static constexpr Value branch_instructions_retired{0xc4};
@@ -92,10 +97,6 @@ struct perfevtsel {
         {"STALLED_CYCLES_FRONTEND", stalled_cycles_frontend.raw},
     };
   };
-
-  static constexpr auto unpack_fields(auto use) { return use(umask2, eq, lbr_log, adaptive_record,
-      in_txcp, in_tx, cmask, invert, enable, any_thread, interrupt, pin_control, edge, os, usr,
-      umask, event); }
 };
 
 /// General-purpose counter {n}. A write sets 32 bits and extends their sign; A_PMC{n} takes the
@@ -112,7 +113,9 @@ struct pmc {
   /// Atoms.
   static constexpr field<pmc, bits<47, 0>> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// General-purpose counter {n} again, where a write sets every bit. PERF_CAPABILITIES announces it.
@@ -128,7 +131,9 @@ struct a_pmc {
   /// Atoms.
   static constexpr field<a_pmc, bits<47, 0>> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Fixed counter {n}. In order they count instructions, core cycles, reference cycles and, from Ice
@@ -144,7 +149,9 @@ struct fixed_ctr {
   /// Atoms. Single source: Linux 6.12.
   static constexpr field<fixed_ctr, bits<47, 0>> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// When each fixed counter counts. CPUID says how many of them exist.
@@ -239,6 +246,13 @@ struct fixed_ctr_ctrl {
   /// Counter 0 counts at privilege level 0.
   static constexpr field<fixed_ctr_ctrl, bits<0>> os0{"OS0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(adaptive6, adaptive5, adaptive4, adaptive3, adaptive2, adaptive1, adaptive0,
+        interrupt6, any_thread6, usr6, os6, interrupt5, any_thread5, usr5, os5, interrupt4,
+        any_thread4, usr4, os4, interrupt3, any_thread3, usr3, os3, interrupt2, any_thread2, usr2,
+        os2, interrupt1, any_thread1, usr1, os1, interrupt0, any_thread0, usr0, os0);
+  }
+
   template <unsigned Index>
   static constexpr auto adaptive = detail::element<Index>(adaptive0, adaptive1, adaptive2,
       adaptive3, adaptive4, adaptive5, adaptive6);
@@ -274,12 +288,6 @@ struct fixed_ctr_ctrl {
   static constexpr auto os_at(unsigned index) {
     return detail::element_at(index, 4, os0, os1, os2, os3, os4, os5, os6);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(adaptive6, adaptive5, adaptive4,
-      adaptive3, adaptive2, adaptive1, adaptive0, interrupt6, any_thread6, usr6, os6, interrupt5,
-      any_thread5, usr5, os5, interrupt4, any_thread4, usr4, os4, interrupt3, any_thread3, usr3,
-      os3, interrupt2, any_thread2, usr2, os2, interrupt1, any_thread1, usr1, os1, interrupt0,
-      any_thread0, usr0, os0); }
 };
 
 /// How the issue slots that fixed counter 3 counts were used (top-down analysis), in 255ths.
@@ -305,6 +313,11 @@ struct perf_metrics {
   /// Slots that did useful work.
   static constexpr field<perf_metrics, bits<7, 0>> retiring{"Retiring"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(memory_bound, fetch_latency, branch_mispredict, heavy_operations, backend_bound,
+        frontend_bound, bad_speculation, retiring);
+  }
+
   /// In %.
   static constexpr std::optional<double> retiring_share(value<perf_metrics> self) {
     return (detail::real(self[retiring]) * 100.0) / 255.0;
@@ -324,10 +337,6 @@ struct perf_metrics {
   static constexpr std::optional<double> backend_bound_share(value<perf_metrics> self) {
     return (detail::real(self[backend_bound]) * 100.0) / 255.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(memory_bound, fetch_latency,
-      branch_mispredict, heavy_operations, backend_bound, frontend_bound, bad_speculation,
-      retiring); }
 };
 
 }  // namespace msrreg::intel

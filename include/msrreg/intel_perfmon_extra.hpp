@@ -22,7 +22,9 @@ struct pmc_gp_ctr {
   /// Atoms.
   static constexpr field<pmc_gp_ctr, bits<47, 0>> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Event selector {n} at its version 6 address.
@@ -72,6 +74,11 @@ struct pmc_gp_cfg_a {
   /// The event's number in the model's list.
   static constexpr field<pmc_gp_cfg_a, bits<7, 0>> event{"EventSelect"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(umask2, eq, lbr_log, adaptive_record, in_txcp, in_tx, cmask, invert, enable,
+        any_thread, interrupt, pin_control, edge, os, usr, umask, event);
+  }
+
   struct architectural {
     using Value = ::msrreg::value<::msrreg::intel::pmc_gp_cfg_a>;
     static constexpr Value branch_instructions_retired{0xc4};
@@ -107,10 +114,6 @@ struct pmc_gp_cfg_a {
         {"STALLED_CYCLES_FRONTEND", stalled_cycles_frontend.raw},
     };
   };
-
-  static constexpr auto unpack_fields(auto use) { return use(umask2, eq, lbr_log, adaptive_record,
-      in_txcp, in_tx, cmask, invert, enable, any_thread, interrupt, pin_control, edge, os, usr,
-      umask, event); }
 };
 
 /// Which counters' overflows reload general-purpose counter {n}.
@@ -121,7 +124,9 @@ struct pmc_gp_cfg_b {
   static constexpr const char* models =
       "arrowlake,lunarlake,pantherlake,diamondrapids,clearwaterforest";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The reload value and PEBS settings of general-purpose counter {n}.
@@ -132,7 +137,9 @@ struct pmc_gp_cfg_c {
   static constexpr const char* models =
       "arrowlake,lunarlake,pantherlake,diamondrapids,clearwaterforest";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Fixed counter {n} at its version 6 address. Efficient cores count top-down slots in the last
@@ -148,7 +155,9 @@ struct pmc_fx_ctr {
   /// Atoms. Single source: Linux 6.12.
   static constexpr field<pmc_fx_ctr, bits<47, 0>> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Which counters' overflows reload fixed counter {n}.
@@ -159,7 +168,9 @@ struct pmc_fx_cfg_b {
   static constexpr const char* models =
       "arrowlake,lunarlake,pantherlake,diamondrapids,clearwaterforest";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The reload value and PEBS settings of fixed counter {n}.
@@ -170,7 +181,9 @@ struct pmc_fx_cfg_c {
   static constexpr const char* models =
       "arrowlake,lunarlake,pantherlake,diamondrapids,clearwaterforest";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// What fixed counter {n} restarts from after a PEBS record that went into Processor Trace.
@@ -183,7 +196,9 @@ struct reload_fixed_ctr {
   /// The counter's new value: the sampling period, negated.
   static constexpr field<reload_fixed_ctr, bits<47, 0>> value{"Value"};
 
-  static constexpr auto unpack_fields(auto use) { return use(value); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(value);
+  }
 };
 
 /// What general-purpose counter {n} restarts from after a PEBS record that went into Processor
@@ -197,7 +212,9 @@ struct reload_pmc {
   /// The counter's new value: the sampling period, negated.
   static constexpr field<reload_pmc, bits<47, 0>> value{"Value"};
 
-  static constexpr auto unpack_fields(auto use) { return use(value); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(value);
+  }
 };
 
 /// Chooses which replies to snoops an efficient core counts with event 0x27.
@@ -208,7 +225,9 @@ struct snoop_rsp {
   static constexpr const char* models =
       "meteorlake,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Chooses the requests and responses that an off-module response event counts.
@@ -218,7 +237,9 @@ struct omr {
       /*first=*/0};
   static constexpr const char* models = "diamondrapids";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Performance counter {n} of the first Xeon Phi.
@@ -231,7 +252,9 @@ struct knc_perfctr {
   /// Events so far.
   static constexpr field<knc_perfctr, bits<39, 0>> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Chooses what counter {n} of the first Xeon Phi counts, and when.
@@ -260,8 +283,9 @@ struct knc_evntsel {
   /// The event's number.
   static constexpr field<knc_evntsel, bits<7, 0>> event{"EventSelect"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cmask, invert, enable, interrupt, edge,
-      os, usr, umask, event); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cmask, invert, enable, interrupt, edge, os, usr, umask, event);
+  }
 };
 
 }  // namespace msrreg::intel

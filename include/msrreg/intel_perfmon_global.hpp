@@ -70,9 +70,10 @@ struct perf_capabilities {
   static constexpr field<perf_capabilities, bits<5, 0>, access_mode::ro, msrreg::intel::lbr_format>
       lbr_format{"LbrFormat"};
 
-  static constexpr auto unpack_fields(auto use) { return use(pebs_timing, pebs_output_pt,
-      perf_metrics, pebs_baseline, full_width_write, smm_freeze, pebs_format, pebs_arch_regs,
-      pebs_trap, lbr_format); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(pebs_timing, pebs_output_pt, perf_metrics, pebs_baseline, full_width_write,
+        smm_freeze, pebs_format, pebs_arch_regs, pebs_trap, lbr_format);
+  }
 };
 
 /// Which counters have overflowed, and what else caused a performance interrupt.
@@ -143,6 +144,14 @@ struct perf_global_status {
   /// General-purpose counter 0 has overflowed.
   static constexpr field<perf_global_status, bits<0>, access_mode::ro> pmc0{"PMC0"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x3ff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(cond_changed, buffer_overflow, uncore_overflow, asci, counters_frozen, lbr_frozen,
+        trace_topa_pmi, perf_metrics, fixed6, fixed5, fixed4, fixed3, fixed2, fixed1, fixed0,
+        counters, pmc9, pmc8, pmc7, pmc6, pmc5, pmc4, pmc3, pmc2, pmc1, pmc0);
+  }
+
   template <unsigned Index>
   static constexpr auto fixed = detail::element<Index>(fixed0, fixed1, fixed2, fixed3, fixed4,
       fixed5, fixed6);
@@ -156,13 +165,6 @@ struct perf_global_status {
   static constexpr auto pmc_at(unsigned index) {
     return detail::element_at(index, 1, pmc0, pmc1, pmc2, pmc3, pmc4, pmc5, pmc6, pmc7, pmc8, pmc9);
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x3ff;
-  static constexpr auto unpack_fields(auto use) { return use(cond_changed, buffer_overflow,
-      uncore_overflow, asci, counters_frozen, lbr_frozen, trace_topa_pmi, perf_metrics, fixed6,
-      fixed5, fixed4, fixed3, fixed2, fixed1, fixed0, counters, pmc9, pmc8, pmc7, pmc6, pmc5, pmc4,
-      pmc3, pmc2, pmc1, pmc0); }
 };
 
 /// Starts and stops all counters in one write. A counter must also be enabled in its own control.
@@ -222,6 +224,13 @@ struct perf_global_ctrl {
   /// GEOPM.
   static constexpr field<perf_global_ctrl, bits<0>> pmc0{"PMC0"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x3ff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(perf_metrics, fixed6, fixed5, fixed4, fixed3, fixed2, fixed1, fixed0, counters, pmc9,
+        pmc8, pmc7, pmc6, pmc5, pmc4, pmc3, pmc2, pmc1, pmc0);
+  }
+
   template <unsigned Index>
   static constexpr auto fixed = detail::element<Index>(fixed0, fixed1, fixed2, fixed3, fixed4,
       fixed5, fixed6);
@@ -235,12 +244,6 @@ struct perf_global_ctrl {
   static constexpr auto pmc_at(unsigned index) {
     return detail::element_at(index, 1, pmc0, pmc1, pmc2, pmc3, pmc4, pmc5, pmc6, pmc7, pmc8, pmc9);
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x3ff;
-  static constexpr auto unpack_fields(auto use) { return use(perf_metrics, fixed6, fixed5, fixed4,
-      fixed3, fixed2, fixed1, fixed0, counters, pmc9, pmc8, pmc7, pmc6, pmc5, pmc4, pmc3, pmc2,
-      pmc1, pmc0); }
 };
 
 /// Acknowledges a performance interrupt: each 1 clears that bit of PERF_GLOBAL_STATUS.
@@ -335,6 +338,14 @@ struct perf_global_status_reset {
   /// MdePkg; coreboot; GEOPM.
   static constexpr field<perf_global_status_reset, bits<0>, access_mode::w1c> pmc0{"PMC0"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x7'0000'03ff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(cond_changed, buffer_overflow, uncore_overflow, asci, counters_frozen, lbr_frozen,
+        trace_topa_pmi, perf_metrics, fixed6, fixed5, fixed4, fixed3, fixed_counters, fixed2,
+        fixed1, fixed0, counters, pmc9, pmc8, pmc7, pmc6, pmc5, pmc4, pmc3, pmc2, pmc1, pmc0);
+  }
+
   template <unsigned Index>
   static constexpr auto fixed = detail::element<Index>(fixed0, fixed1, fixed2, fixed3, fixed4,
       fixed5, fixed6);
@@ -348,13 +359,6 @@ struct perf_global_status_reset {
   static constexpr auto pmc_at(unsigned index) {
     return detail::element_at(index, 1, pmc0, pmc1, pmc2, pmc3, pmc4, pmc5, pmc6, pmc7, pmc8, pmc9);
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x7'0000'03ff;
-  static constexpr auto unpack_fields(auto use) { return use(cond_changed, buffer_overflow,
-      uncore_overflow, asci, counters_frozen, lbr_frozen, trace_topa_pmi, perf_metrics, fixed6,
-      fixed5, fixed4, fixed3, fixed_counters, fixed2, fixed1, fixed0, counters, pmc9, pmc8, pmc7,
-      pmc6, pmc5, pmc4, pmc3, pmc2, pmc1, pmc0); }
 };
 
 /// Each 1 sets that bit of PERF_GLOBAL_STATUS, so that a hypervisor can restore a guest's state.
@@ -404,6 +408,14 @@ struct perf_global_status_set {
   /// Mark general-purpose counter 0 as overflowed. Single source: TianoCore EDK II, MdePkg.
   static constexpr field<perf_global_status_set, bits<0>> pmc0{"PMC0"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x7'0000'00ff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(buffer_overflow, uncore_overflow, asci, counters_frozen, lbr_frozen, trace_topa_pmi,
+        fixed3, fixed_counters, fixed2, fixed1, fixed0, counters, pmc7, pmc6, pmc5, pmc4, pmc3,
+        pmc2, pmc1, pmc0);
+  }
+
   template <unsigned Index>
   static constexpr auto fixed = detail::element<Index>(fixed0, fixed1, fixed2, fixed3);
   static constexpr auto fixed_at(unsigned index) {
@@ -416,12 +428,6 @@ struct perf_global_status_set {
   static constexpr auto pmc_at(unsigned index) {
     return detail::element_at(index, 1, pmc0, pmc1, pmc2, pmc3, pmc4, pmc5, pmc6, pmc7);
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x7'0000'00ff;
-  static constexpr auto unpack_fields(auto use) { return use(buffer_overflow, uncore_overflow, asci,
-      counters_frozen, lbr_frozen, trace_topa_pmi, fixed3, fixed_counters, fixed2, fixed1, fixed0,
-      counters, pmc7, pmc6, pmc5, pmc4, pmc3, pmc2, pmc1, pmc0); }
 };
 
 /// Which counters are already programmed, so that agents can share them.
@@ -439,7 +445,9 @@ struct perf_global_inuse {
   /// Bit n is set if PERFEVTSELn names an event.
   static constexpr field<perf_global_inuse, bits<31, 0>, access_mode::ro> counters{"Counters"};
 
-  static constexpr auto unpack_fields(auto use) { return use(interrupt, fixed_counters, counters); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(interrupt, fixed_counters, counters);
+  }
 };
 
 }  // namespace msrreg::intel

@@ -41,8 +41,10 @@ struct platform_id {
   static constexpr field<platform_id, bits<12, 8>, access_mode::ro>
       maximum_qualified_ratio{"MaximumQualifiedRatio"};
 
-  static constexpr auto unpack_fields(auto use) { return use(clock_frequency_ratio_read,
-      l2_cache_latency_read, platform, maximum_qualified_ratio); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(clock_frequency_ratio_read, l2_cache_latency_read, platform,
+        maximum_qualified_ratio);
+  }
 };
 
 /// How much of the package firmware has left enabled.
@@ -57,7 +59,9 @@ struct core_thread_count {
   static constexpr field<core_thread_count, bits<15, 0>, access_mode::ro>
       thread_count{"ThreadCount"};
 
-  static constexpr auto unpack_fields(auto use) { return use(core_count, thread_count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(core_count, thread_count);
+  }
 };
 
 /// The hardware's own number for this logical CPU.
@@ -70,7 +74,9 @@ struct thread_id_info {
   static constexpr field<thread_id_info, bits<7, 0>, access_mode::ro>
       logical_processor_id{"LogicalProcessorId"};
 
-  static constexpr auto unpack_fields(auto use) { return use(logical_processor_id); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(logical_processor_id);
+  }
 };
 
 /// Allows or forbids reading the CPU's serial number.
@@ -85,7 +91,9 @@ struct ppin_ctl {
   /// This register cannot change until reset.
   static constexpr field<ppin_ctl, bits<0>, access_mode::once> lock_out{"LockOut"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enable, lock_out); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable, lock_out);
+  }
 };
 
 /// The protected processor inventory number, by which a failing part can be traced.
@@ -98,7 +106,9 @@ struct ppin {
   /// Unique among CPUs of one signature.
   static constexpr field<ppin, bits<63, 0>, access_mode::ro> serial{"Serial"};
 
-  static constexpr auto unpack_fields(auto use) { return use(serial); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(serial);
+  }
 };
 
 /// Firmware's permission for virtualization, trusted launch and enclaves.
@@ -131,9 +141,10 @@ struct feature_control {
   /// This register cannot change until reset. VMXON faults until this is set.
   static constexpr field<feature_control, bits<0>, access_mode::once> lock{"Lock"};
 
-  static constexpr auto unpack_fields(auto use) { return use(lmce_on, sgx_enable, sgx_lc_enable,
-      senter_global_enable, senter_local_enables, smrr_enable, vmx_outside_smx, vmx_inside_smx,
-      lock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(lmce_on, sgx_enable, sgx_lc_enable, senter_global_enable, senter_local_enables,
+        smrr_enable, vmx_outside_smx, vmx_inside_smx, lock);
+  }
 };
 
 /// Assorted switches: turbo, SpeedStep, thermal throttling, MWAIT and fast strings.
@@ -213,11 +224,13 @@ struct misc_enable {
   /// REP MOVS and REP STOS move whole cache lines.
   static constexpr field<misc_enable, bits<0>> fast_strings{"FAST_STRINGS"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ip_prefetcher_disable, turbo_disable,
-      dcu_prefetcher_disable, xd_disable, l1d_context_mode, xtpr_disable, limit_cpuid, eist_lock,
-      adjacent_prefetch_disable, monitor, eist, tm2, pebs_unavailable, bts_unavailable,
-      ferr_multiplex, prefetch_disable, suppress_lock, perfmon_available, l3_disable,
-      split_lock_disable, tcc, x87_compat, fast_strings); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ip_prefetcher_disable, turbo_disable, dcu_prefetcher_disable, xd_disable,
+        l1d_context_mode, xtpr_disable, limit_cpuid, eist_lock, adjacent_prefetch_disable, monitor,
+        eist, tm2, pebs_unavailable, bts_unavailable, ferr_multiplex, prefetch_disable,
+        suppress_lock, perfmon_available, l3_disable, split_lock_disable, tcc, x87_compat,
+        fast_strings);
+  }
 };
 
 /// Turns the hardware prefetchers off, one by one.
@@ -261,10 +274,11 @@ struct misc_feature_control {
   static constexpr field<misc_feature_control, bits<0>>
       l2_prefetcher_disable{"L2_PREFETCHER_DISABLE"};
 
-  static constexpr auto unpack_fields(auto use) { return use(three_strike_disable,
-      aop_prefetcher_disable, llc_page_prefetcher_disable, l2_amp_prefetcher_disable,
-      dcu_next_page_prefetcher_disable, dcu_ip_prefetcher_disable, dcu_prefetcher_disable,
-      l2_adjacent_prefetcher_disable, l2_prefetcher_disable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(three_strike_disable, aop_prefetcher_disable, llc_page_prefetcher_disable,
+        l2_amp_prefetcher_disable, dcu_next_page_prefetcher_disable, dcu_ip_prefetcher_disable,
+        dcu_prefetcher_disable, l2_adjacent_prefetcher_disable, l2_prefetcher_disable);
+  }
 };
 
 /// Turns Xeon Phi's two hardware prefetchers off.
@@ -280,8 +294,9 @@ struct misc_feature_control_knl {
   static constexpr field<misc_feature_control_knl, bits<0>>
       dcu_prefetcher_disable{"DCU_PREFETCHER_DISABLE"};
 
-  static constexpr auto unpack_fields(auto use) { return use(l2_prefetcher_disable,
-      dcu_prefetcher_disable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(l2_prefetcher_disable, dcu_prefetcher_disable);
+  }
 };
 
 /// Lets firmware take the AES instructions away.
@@ -294,7 +309,9 @@ struct feature_config {
   static constexpr field<feature_config, bits<1, 0>, access_mode::rw, aes_configuration>
       aes{"AESConfiguration"};
 
-  static constexpr auto unpack_fields(auto use) { return use(aes); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(aes);
+  }
 };
 
 /// Tunes the large cores' reliability features.
@@ -306,7 +323,9 @@ struct core_uarch_ctl {
   /// The L1 cache is searched for errors in the background.
   static constexpr field<core_uarch_ctl, bits<0>> l1_scrubbing_enable{"L1_SCRUBBING_ENABLE"};
 
-  static constexpr auto unpack_fields(auto use) { return use(l1_scrubbing_enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(l1_scrubbing_enable);
+  }
 };
 
 /// Says which histories HRESET may clear, so that one task's behaviour does not colour the next
@@ -316,7 +335,9 @@ struct hreset_enable {
   static constexpr msr_id msr{"IA32_HRESET_ENABLE", 0x17da, access_mode::rw};
   static constexpr const char* models = "since-alderlake";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Announces features whose details depend on the model.
@@ -349,8 +370,10 @@ struct core_capabilities {
   /// The second-level TLB can be shared out between classes. Single source: Intel TDX module 1.5.
   static constexpr field<core_capabilities, bits<0>, access_mode::ro> stlb_qos{"STLB_QOS"};
 
-  static constexpr auto unpack_fields(auto use) { return use(uc_store_throttle, snoop_filter_qos,
-      split_lock_detect, uc_lock_disable, rsm_in_cpl0_only, integrity_caps, rar, stlb_qos); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(uc_store_throttle, snoop_filter_qos, split_lock_detect, uc_lock_disable,
+        rsm_in_cpl0_only, integrity_caps, rar, stlb_qos);
+  }
 };
 
 /// Forbids atomic operations that would lock the whole bus.
@@ -369,8 +392,9 @@ struct memory_ctrl {
   /// Xen.
   static constexpr field<memory_ctrl, bits<29>> split_lock_detect{"SPLIT_LOCK_DETECT"};
 
-  static constexpr auto unpack_fields(auto use) { return use(disable_lock, streaming_buffer_disable,
-      split_lock_detect); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(disable_lock, streaming_buffer_disable, split_lock_detect);
+  }
 };
 
 /// Blurs the energy counters, so that they cannot leak secrets (Platypus).
@@ -383,7 +407,9 @@ struct misc_package_ctls {
   static constexpr field<misc_package_ctls, bits<0>>
       energy_filtering_enable{"ENERGY_FILTERING_ENABLE"};
 
-  static constexpr auto unpack_fields(auto use) { return use(energy_filtering_enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(energy_filtering_enable);
+  }
 };
 
 /// Asks for constant-time execution, for cryptography.
@@ -395,7 +421,9 @@ struct uarch_misc_ctl {
   /// The listed instructions take the same time whatever their operands.
   static constexpr field<uarch_misc_ctl, bits<0>> doitm{"DOITM"};
 
-  static constexpr auto unpack_fields(auto use) { return use(doitm); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(doitm);
+  }
 };
 
 /// Limits how long and how deeply user code may sleep in UMWAIT and TPAUSE.
@@ -410,7 +438,9 @@ struct umwait_control {
   /// Requests for the deeper state C0.2 get C0.1.
   static constexpr field<umwait_control, bits<0>> c02_disable{"C02_DISABLE"};
 
-  static constexpr auto unpack_fields(auto use) { return use(max_time, c02_disable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_time, c02_disable);
+  }
 };
 
 /// Makes the first use of a large register set fault, so that the kernel can allocate room for it
@@ -423,7 +453,9 @@ struct xfd {
   /// AMX instructions raise #NM.
   static constexpr field<xfd, bits<18>> tile_data{"TileData"};
 
-  static constexpr auto unpack_fields(auto use) { return use(tile_data); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(tile_data);
+  }
 };
 
 /// Tells the #NM handler which disabled register set was used.
@@ -435,7 +467,9 @@ struct xfd_err {
   /// It was AMX.
   static constexpr field<xfd_err, bits<18>> tile_data{"TileData"};
 
-  static constexpr auto unpack_fields(auto use) { return use(tile_data); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(tile_data);
+  }
 };
 
 /// Access rights of the 16 protection keys for kernel pages, two bits each.
@@ -444,7 +478,9 @@ struct pkrs {
   static constexpr msr_id msr{"IA32_PKRS", 0x6e1, access_mode::rw};
   static constexpr const char* models = "intel";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Sets up MPX bounds checking for the kernel.
@@ -461,7 +497,9 @@ struct bndcfgs {
   /// The MPX instructions check bounds and are not no-ops.
   static constexpr field<bndcfgs, bits<0>> enable{"EN"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base, bndpreserve, enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base, bndpreserve, enable);
+  }
 };
 
 /// The address space that ENQCMD names when it hands work to a device.
@@ -476,7 +514,9 @@ struct pasid {
   /// The ID by which the IOMMU knows this process. Single source: Xen.
   static constexpr field<pasid, bits<19, 0>> address_space{"PASID"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enable, address_space); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable, address_space);
+  }
 };
 
 /// Loads a microcode update when written.
@@ -489,7 +529,9 @@ struct bios_updt_trig {
   /// Linear address of the update, just past its header.
   static constexpr field<bios_updt_trig, bits<63, 0>, access_mode::wo> data{"Data"};
 
-  static constexpr auto unpack_fields(auto use) { return use(data); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(data);
+  }
 };
 
 /// The microcode revision. Write 0 and run CPUID leaf 1 to bring it up to date.
@@ -502,7 +544,9 @@ struct bios_sign_id {
   /// As /proc/cpuinfo shows it; 0 if no update is loaded.
   static constexpr field<bios_sign_id, bits<63, 32>> revision{"Revision"};
 
-  static constexpr auto unpack_fields(auto use) { return use(revision); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(revision);
+  }
 };
 
 /// Describes how this CPU loads microcode.
@@ -514,7 +558,9 @@ struct mcu_enumeration {
   /// An update can be checked ahead of time, while the cores keep running.
   static constexpr field<mcu_enumeration, bits<4>, access_mode::ro> mcu_staging{"MCU_STAGING"};
 
-  static constexpr auto unpack_fields(auto use) { return use(mcu_staging); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(mcu_staging);
+  }
 };
 
 /// Finds the mailbox through which microcode is staged.
@@ -526,7 +572,9 @@ struct mcu_staging_mbox_addr {
   /// Its physical address.
   static constexpr field<mcu_staging_mbox_addr, bits<63, 0>, access_mode::ro> mailbox{"Mailbox"};
 
-  static constexpr auto unpack_fields(auto use) { return use(mailbox); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(mailbox);
+  }
 };
 
 /// Lets firmware forbid microcode updates.
@@ -542,7 +590,9 @@ struct mcu_control {
   /// This register cannot change until reset.
   static constexpr field<mcu_control, bits<0>, access_mode::once> lock{"Lock"};
 
-  static constexpr auto unpack_fields(auto use) { return use(en_smm_bypass, dis_mcu_load, lock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(en_smm_bypass, dis_mcu_load, lock);
+  }
 };
 
 /// Tells whether the platform lets devices push data into the CPU's cache (DCA).
@@ -552,7 +602,9 @@ struct platform_dca_cap {
   static constexpr msr_id msr{"IA32_PLATFORM_DCA_CAP", 0x1f8, access_mode::unknown};
   static constexpr const char* models = "intel";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Tells whether the CPU takes a device's hint to prefetch (DCA).
@@ -562,7 +614,9 @@ struct cpu_dca_cap {
   static constexpr msr_id msr{"IA32_CPU_DCA_CAP", 0x1f9, access_mode::unknown};
   static constexpr const char* models = "intel";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The state of direct cache access, in which devices make the CPU prefetch what they wrote.
@@ -587,8 +641,9 @@ struct dca0_cap {
   /// It is fused on, and nothing disables it.
   static constexpr field<dca0_cap, bits<0>, access_mode::ro> dca_active{"DCA_ACTIVE"};
 
-  static constexpr auto unpack_fields(auto use) { return use(hw_block, sw_block, dca_delay,
-      dca_queue_size, dca_type, transaction, dca_active); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(hw_block, sw_block, dca_delay, dca_queue_size, dca_type, transaction, dca_active);
+  }
 };
 
 /// The size of the address range that MONITOR watches, which firmware sets to suit the system.
@@ -597,7 +652,9 @@ struct monitor_filter_size {
   static constexpr msr_id msr{"IA32_MONITOR_FILTER_SIZE", 0x6, access_mode::rw};
   static constexpr const char* models = "intel";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Changes which instructions user code may run.
@@ -612,7 +669,9 @@ struct misc_features_enables {
   /// CPUID faults in user mode, so that the kernel can emulate it. Single source: Linux 6.12; Xen.
   static constexpr field<misc_features_enables, bits<0>> cpuid_fault{"CPUID_FAULT"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ring3_mwait, cpuid_fault); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ring3_mwait, cpuid_fault);
+  }
 };
 
 }  // namespace msrreg::intel

@@ -27,7 +27,9 @@ struct sgx_le_pubkey_hash {
   /// A quarter of the SHA-256 of its modulus, lowest first.
   static constexpr field<sgx_le_pubkey_hash, bits<63, 0>> digest{"Digest"};
 
-  static constexpr auto unpack_fields(auto use) { return use(digest); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(digest);
+  }
 };
 
 /// The owner's secret in every enclave key, word {n}. Changing it makes sealed data unreadable.
@@ -40,7 +42,9 @@ struct sgx_owner_epoch {
   /// Half of a 128-bit random number.
   static constexpr field<sgx_owner_epoch, bits<63, 0>, access_mode::wo> entropy{"Entropy"};
 
-  static constexpr auto unpack_fields(auto use) { return use(entropy); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(entropy);
+  }
 };
 
 /// The oldest TXT launch module that may run alongside enclaves.
@@ -56,7 +60,9 @@ struct sgx_svn_status {
   /// An enclave instruction has run, so the threshold is final.
   static constexpr field<sgx_svn_status, bits<0>, access_mode::ro> lock{"Lock"};
 
-  static constexpr auto unpack_fields(auto use) { return use(sgx_svn_sinit, lock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(sgx_svn_sinit, lock);
+  }
 };
 
 /// Tells whether enclaves can be trusted, or are open to a hardware debugger.
@@ -68,7 +74,9 @@ struct sgx_debug_mode {
   /// SGX runs with debug keys.
   static constexpr field<sgx_debug_mode, bits<1>, access_mode::unknown> active{"DebugMode"};
 
-  static constexpr auto unpack_fields(auto use) { return use(active); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(active);
+  }
 };
 
 /// Where the memory set aside for enclaves starts.
@@ -82,7 +90,9 @@ struct prmrr_phys_base {
   /// How it is cached, numbered as in an MTRR: 6 is write-back.
   static constexpr field<prmrr_phys_base, bits<2, 0>> mem_type{"MemType"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base, mem_type); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base, mem_type);
+  }
 };
 
 /// How large the memory set aside for enclaves is.
@@ -99,7 +109,9 @@ struct prmrr_phys_mask {
   /// The range cannot change until reset.
   static constexpr field<prmrr_phys_mask, bits<10>, access_mode::once> lock{"Lock"};
 
-  static constexpr auto unpack_fields(auto use) { return use(phys_mask, enable, lock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(phys_mask, enable, lock);
+  }
 };
 
 /// The sizes that firmware may choose for the enclaves' memory.
@@ -118,8 +130,9 @@ struct prmrr_valid_config {
   /// 1 MiB is allowed.
   static constexpr field<prmrr_valid_config, bits<0>, access_mode::unknown> size_1_mib{"Size1M"};
 
-  static constexpr auto unpack_fields(auto use) { return use(size_128_mib, size_64_mib, size_32_mib,
-      size_1_mib); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(size_128_mib, size_64_mib, size_32_mib, size_1_mib);
+  }
 };
 
 /// Where the first range of the enclaves' memory starts, from Ice Lake on.
@@ -135,7 +148,9 @@ struct prmrr_base0 {
   /// How it is cached, numbered as in an MTRR: 6 is write-back.
   static constexpr field<prmrr_base0, bits<2, 0>> mem_type{"MemType"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base, configured, mem_type); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base, configured, mem_type);
+  }
 };
 
 /// The uncore's copy of the start of the enclaves' memory, which keeps devices out.
@@ -147,7 +162,9 @@ struct uncore_prmrr_phys_base {
   /// The start, a multiple of the size.
   static constexpr field<uncore_prmrr_phys_base, concat<bits<38, 12>, zeros<12>>> base{"Base"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base);
+  }
 };
 
 /// The uncore's copy of the size of the enclaves' memory.
@@ -163,7 +180,9 @@ struct uncore_prmrr_phys_mask {
   /// The range cannot change until reset.
   static constexpr field<uncore_prmrr_phys_mask, bits<10>, access_mode::once> lock{"Lock"};
 
-  static constexpr auto unpack_fields(auto use) { return use(phys_mask, enable, lock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(phys_mask, enable, lock);
+  }
 };
 
 /// The ciphers and the number of keys that memory encryption offers.
@@ -191,8 +210,10 @@ struct tme_capability {
   /// 128-bit keys can be used.
   static constexpr field<tme_capability, bits<0>, access_mode::ro> aes_xts_128{"AES_XTS_128"};
 
-  static constexpr auto unpack_fields(auto use) { return use(max_keys, max_keyid_bits,
-      bypass_supported, aes_xts_256_integrity, aes_xts_256, aes_xts_128_integrity, aes_xts_128); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_keys, max_keyid_bits, bypass_supported, aes_xts_256_integrity, aes_xts_256,
+        aes_xts_128_integrity, aes_xts_128);
+  }
 };
 
 /// Turns memory encryption on. Firmware writes it once.
@@ -226,8 +247,10 @@ struct tme_activate {
   /// The register was written, and cannot change until reset.
   static constexpr field<tme_activate, bits<0>, access_mode::ro> lock{"Lock"};
 
-  static constexpr auto unpack_fields(auto use) { return use(allowed_algorithms, tdx_keyid_bits,
-      keyid_bits, bypass, policy, save_key_for_standby, key_select, enable, lock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed_algorithms, tdx_keyid_bits, keyid_bits, bypass, policy, save_key_for_standby,
+        key_select, enable, lock);
+  }
 };
 
 /// How large the one range that stays unencrypted is.
@@ -236,7 +259,9 @@ struct tme_exclude_mask {
   static constexpr msr_id msr{"IA32_TME_EXCLUDE_MASK", 0x983, access_mode::rw};
   static constexpr const char* models = "intel";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Where the one range that stays unencrypted starts.
@@ -245,7 +270,9 @@ struct tme_exclude_base {
   static constexpr msr_id msr{"IA32_TME_EXCLUDE_BASE", 0x984, access_mode::rw};
   static constexpr const char* models = "intel";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// How the memory encryption keys are divided between the host and TDX.
@@ -261,7 +288,9 @@ struct mktme_keyid_partitioning {
   static constexpr field<mktme_keyid_partitioning, bits<31, 0>, access_mode::ro>
       host_keys{"NUM_MKTME_KIDS"};
 
-  static constexpr auto unpack_fields(auto use) { return use(tdx_keys, host_keys); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(tdx_keys, host_keys);
+  }
 };
 
 /// Where the memory of the TDX module starts.
@@ -275,7 +304,9 @@ struct seamrr_base {
   /// Firmware has set this range up.
   static constexpr field<seamrr_base, bits<3>> configured{"Configured"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base, configured); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base, configured);
+  }
 };
 
 /// How large the memory of the TDX module is.
@@ -291,7 +322,9 @@ struct seamrr_mask {
   /// The range cannot change until reset.
   static constexpr field<seamrr_mask, bits<10>, access_mode::once> lock{"Lock"};
 
-  static constexpr auto unpack_fields(auto use) { return use(phys_mask, enable, lock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(phys_mask, enable, lock);
+  }
 };
 
 }  // namespace msrreg::intel

@@ -31,7 +31,9 @@ struct rtit_output_base {
   static constexpr field<rtit_output_base, concat<bits<51, 7>, zeros<7>>>
       base_phys_addr{"BasePhysAddr"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base_phys_addr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base_phys_addr);
+  }
 };
 
 /// The write position in the trace output, and the buffer's size or ToPA entry.
@@ -50,8 +52,9 @@ struct rtit_output_mask_ptrs {
   /// ia32-doc.
   static constexpr field<rtit_output_mask_ptrs, bits<6, 0>> lower_mask{"LowerMask"};
 
-  static constexpr auto unpack_fields(auto use) { return use(output_offset, mask_or_table_offset,
-      lower_mask); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(output_offset, mask_or_table_offset, lower_mask);
+  }
 };
 
 /// Starts the trace and chooses its packets and filters. Other bits may change only while TraceEn
@@ -116,6 +119,12 @@ struct rtit_ctl {
   /// The trace unit is on.
   static constexpr field<rtit_ctl, bits<0>> trace_en{"TraceEn"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(inject_psb_pmi_on_enable, dis_tnt, addr3_cfg, addr2_cfg, addr1_cfg, addr0_cfg,
+        event_en, psb_freq, cyc_thresh, mtc_freq, branch_en, ptw_en, dis_retc, tsc_en, mtc_en, topa,
+        cr3_filter, fabric_en, fup_on_ptw, pwr_evt_en, user, os, cyc_en, trace_en);
+  }
+
   template <unsigned Index>
   static constexpr auto addr_cfg = detail::element<Index>(addr0_cfg, addr1_cfg, addr2_cfg,
       addr3_cfg);
@@ -176,28 +185,28 @@ struct rtit_ctl {
     if (!(!self[dis_tnt] || pt_features_value[pt_features::tnt_disable])) {
       return {"DisTNT is set, but this CPU cannot leave out TNT packets"};
     }
-    if (!(!self[inject_psb_pmi_on_enable] || pt_features_value[pt_features::psb_pmi_preservation]))
-        {
+    if (!(!self[inject_psb_pmi_on_enable] ||
+        pt_features_value[pt_features::psb_pmi_preservation])) {
       return {"InjectPsbPmiOnEnable is set, but this CPU does not preserve a pending PSB or interrupt"};
     }
     return {};
   }
 
   static constexpr verdict check_rules(value<rtit_ctl> self, value<pt_ranges> pt_ranges_value) {
-    if (!(self[addr0_cfg] == addr_mode::off || pt_ranges_value[pt_ranges::num_address_ranges] > 0))
-        {
+    if (!(self[addr0_cfg] == addr_mode::off ||
+        pt_ranges_value[pt_ranges::num_address_ranges] > 0)) {
       return {"ADDR0_CFG is set, but this CPU has too few address ranges"};
     }
-    if (!(self[addr1_cfg] == addr_mode::off || pt_ranges_value[pt_ranges::num_address_ranges] > 1))
-        {
+    if (!(self[addr1_cfg] == addr_mode::off ||
+        pt_ranges_value[pt_ranges::num_address_ranges] > 1)) {
       return {"ADDR1_CFG is set, but this CPU has too few address ranges"};
     }
-    if (!(self[addr2_cfg] == addr_mode::off || pt_ranges_value[pt_ranges::num_address_ranges] > 2))
-        {
+    if (!(self[addr2_cfg] == addr_mode::off ||
+        pt_ranges_value[pt_ranges::num_address_ranges] > 2)) {
       return {"ADDR2_CFG is set, but this CPU has too few address ranges"};
     }
-    if (!(self[addr3_cfg] == addr_mode::off || pt_ranges_value[pt_ranges::num_address_ranges] > 3))
-        {
+    if (!(self[addr3_cfg] == addr_mode::off ||
+        pt_ranges_value[pt_ranges::num_address_ranges] > 3)) {
       return {"ADDR3_CFG is set, but this CPU has too few address ranges"};
     }
     if (!((!self[mtc_en] && self[mtc_freq] == 0) ||
@@ -254,11 +263,6 @@ struct rtit_ctl {
     }
     return detail::pow2(detail::real(self[mtc_freq]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(inject_psb_pmi_on_enable, dis_tnt,
-      addr3_cfg, addr2_cfg, addr1_cfg, addr0_cfg, event_en, psb_freq, cyc_thresh, mtc_freq,
-      branch_en, ptw_en, dis_retc, tsc_en, mtc_en, topa, cr3_filter, fabric_en, fup_on_ptw,
-      pwr_evt_en, user, os, cyc_en, trace_en); }
 };
 
 /// Whether packets are being made just now, and why tracing stopped.
@@ -287,8 +291,10 @@ struct rtit_status {
   /// The instruction pointer passes the address filters. Needs CPUID 0x14.0.ebx[2] = 1.
   static constexpr field<rtit_status, bits<0>, access_mode::ro> filter_en{"FilterEn"};
 
-  static constexpr auto unpack_fields(auto use) { return use(packet_byte_cnt, pend_topa_pmi,
-      pend_psb, stopped, error, trigger_en, context_en, filter_en); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(packet_byte_cnt, pend_topa_pmi, pend_psb, stopped, error, trigger_en, context_en,
+        filter_en);
+  }
 };
 
 /// The address space to trace when RTIT_CTL's CR3Filter is set.
@@ -302,7 +308,9 @@ struct rtit_cr3_match {
   /// MdePkg; ia32-doc.
   static constexpr field<rtit_cr3_match, concat<bits<63, 5>, zeros<5>>> cr3{"CR3"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cr3); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cr3);
+  }
 };
 
 /// First byte of address range {n} of the trace filter.
@@ -322,8 +330,9 @@ struct rtit_addr_a {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff'ffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(address, sign_extension,
-      virtual_address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address, sign_extension, virtual_address);
+  }
 };
 
 /// Last byte of address range {n} of the trace filter; the range includes it.
@@ -343,8 +352,9 @@ struct rtit_addr_b {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff'ffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(address, sign_extension,
-      virtual_address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address, sign_extension, virtual_address);
+  }
 };
 
 }  // namespace msrreg::intel

@@ -17,7 +17,9 @@ struct pt_subleaves {
   /// Last subleaf that holds data; with 0 there are no address ranges or periods.
   static constexpr field<pt_subleaves, bits<31, 0>, access_mode::ro> max_subleaf{"MaxSubleaf"};
 
-  static constexpr auto unpack_fields(auto use) { return use(max_subleaf); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_subleaf);
+  }
 };
 
 /// The optional filters and packets of the trace unit.
@@ -48,9 +50,10 @@ struct pt_features {
   /// Tracing can be limited to one address space.
   static constexpr field<pt_features, bits<0>, access_mode::ro> cr3_filtering{"CR3Filtering"};
 
-  static constexpr auto unpack_fields(auto use) { return use(tnt_disable, event_trace,
-      psb_pmi_preservation, power_event_trace, ptwrite, mtc, ip_filtering, psb_cyc, cr3_filtering);
-      }
+  static constexpr auto unpack_fields(auto use) {
+    return use(tnt_disable, event_trace, psb_pmi_preservation, power_event_trace, ptwrite, mtc,
+        ip_filtering, psb_cyc, cr3_filtering);
+  }
 };
 
 /// Where the trace can be written, and the form of its addresses.
@@ -72,8 +75,10 @@ struct pt_outputs {
   /// Output can follow a table of physical addresses (ToPA).
   static constexpr field<pt_outputs, bits<0>, access_mode::ro> topa_output{"ToPAOutput"};
 
-  static constexpr auto unpack_fields(auto use) { return use(payloads_lip, output_subsys,
-      single_range_output, topa_multiple_entries, topa_output); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(payloads_lip, output_subsys, single_range_output, topa_multiple_entries,
+        topa_output);
+  }
 };
 
 /// How many address filters there are, and the MTC periods on offer.
@@ -88,7 +93,9 @@ struct pt_ranges {
   static constexpr field<pt_ranges, bits<2, 0>, access_mode::ro>
       num_address_ranges{"NumAddressRanges"};
 
-  static constexpr auto unpack_fields(auto use) { return use(mtc_periods, num_address_ranges); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(mtc_periods, num_address_ranges);
+  }
 };
 
 /// The cycle thresholds and PSB distances on offer.
@@ -103,7 +110,9 @@ struct pt_periods {
   static constexpr field<pt_periods, bits<15, 0>, access_mode::ro>
       cycle_thresholds{"CycleThresholds"};
 
-  static constexpr auto unpack_fields(auto use) { return use(psb_periods, cycle_thresholds); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(psb_periods, cycle_thresholds);
+  }
 };
 
 }  // namespace msrreg::intel

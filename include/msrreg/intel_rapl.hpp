@@ -24,6 +24,10 @@ struct rapl_power_unit {
   /// Power counts in 2^-n watts; on Silvermont and Airmont, in 2^n milliwatts.
   static constexpr field<rapl_power_unit, bits<3, 0>, access_mode::ro> power_units{"PowerUnits"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(time_units, energy_units, power_units);
+  }
+
   /// In W. On since-sandybridge, since-goldmont, knights-landing.
   static constexpr std::optional<double> power_unit(value<rapl_power_unit> self) {
     return detail::pow2(-detail::real(self[power_units]));
@@ -48,9 +52,6 @@ struct rapl_power_unit {
   static constexpr std::optional<double> energy_unit_silvermont(value<rapl_power_unit> self) {
     return detail::pow2(detail::real(self[energy_units])) / 1000000.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(time_units, energy_units, power_units);
-      }
 };
 
 /// The package's sustained (PL1) and burst (PL2) power limits.
@@ -84,6 +85,11 @@ struct pkg_power_limit {
   /// PL1, in power units.
   static constexpr field<pkg_power_limit, bits<14, 0>> power_limit1{"PowerLimit1"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(lock, time_window2, clamp2, enable2, power_limit2, time_window1, clamp1, enable1,
+        power_limit1);
+  }
+
   /// In W. On since-sandybridge, since-goldmont, knights-landing.
   static constexpr std::optional<double> pl1_power(value<pkg_power_limit> self,
       value<rapl_power_unit> rapl_power_unit_value) {
@@ -101,16 +107,16 @@ struct pkg_power_limit {
   /// In s. On since-sandybridge, since-goldmont, knights-landing.
   static constexpr std::optional<double> pl1_window(value<pkg_power_limit> self,
       value<rapl_power_unit> rapl_power_unit_value) {
-    return detail::pow2(detail::real(detail::whole(self[time_window1]) & 0x1f)) * (1.0 +
-        (detail::real(detail::shift_right(self[time_window1], 5)) / 4.0)) *
+    return detail::pow2(detail::real(detail::whole(self[time_window1]) & 0x1f)) *
+        (1.0 + (detail::real(detail::shift_right(self[time_window1], 5)) / 4.0)) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
 
   /// In s. On since-sandybridge, since-goldmont, knights-landing.
   static constexpr std::optional<double> pl2_window(value<pkg_power_limit> self,
       value<rapl_power_unit> rapl_power_unit_value) {
-    return detail::pow2(detail::real(detail::whole(self[time_window2]) & 0x1f)) * (1.0 +
-        (detail::real(detail::shift_right(self[time_window2], 5)) / 4.0)) *
+    return detail::pow2(detail::real(detail::whole(self[time_window2]) & 0x1f)) *
+        (1.0 + (detail::real(detail::shift_right(self[time_window2], 5)) / 4.0)) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
 
@@ -128,9 +134,6 @@ struct pkg_power_limit {
         detail::whole(self[time_window1])) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(lock, time_window2, clamp2, enable2,
-      power_limit2, time_window1, clamp1, enable1, power_limit1); }
 };
 
 /// Energy that the whole package has used. It wraps, within minutes under load, so only differences
@@ -143,6 +146,10 @@ struct pkg_energy_status {
 
   /// In energy units; updated about every millisecond.
   static constexpr field<pkg_energy_status, bits<31, 0>, access_mode::ro> count{"Count"};
+
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 
   /// In J. On since-sandybridge, since-goldmont, knights-landing.
   static constexpr std::optional<double> energy(value<pkg_energy_status> self,
@@ -158,8 +165,6 @@ struct pkg_energy_status {
         detail::pow2(detail::real(rapl_power_unit_value[rapl_power_unit::energy_units]))) /
         1000000.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(count); }
 };
 
 /// How long the package's power limit has held the cores below the P-state that was asked for.
@@ -171,14 +176,16 @@ struct pkg_perf_status {
   /// In time units; it wraps.
   static constexpr field<pkg_perf_status, bits<31, 0>, access_mode::ro> count{"Count"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
+
   /// In s.
   static constexpr std::optional<double> throttled_time(value<pkg_perf_status> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[count]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(count); }
 };
 
 /// The package's TDP, and the range of limits that it accepts.
@@ -198,9 +205,13 @@ struct pkg_power_info {
   static constexpr field<pkg_power_info, bits<14, 0>, access_mode::ro>
       thermal_spec_power{"ThermalSpecPower"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_time_window, max_power, min_power, thermal_spec_power);
+  }
+
   /// In W.
-  static constexpr std::optional<double> tdp(value<pkg_power_info> self, value<rapl_power_unit>
-      rapl_power_unit_value) {
+  static constexpr std::optional<double> tdp(value<pkg_power_info> self,
+      value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[thermal_spec_power]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
@@ -225,8 +236,8 @@ struct pkg_power_info {
     if (!(self[max_time_window] != 0)) {
       return std::nullopt;
     }
-    return detail::pow2(detail::real(detail::whole(self[max_time_window]) & 0x1f)) * (1.0 +
-        (detail::real(detail::shift_right(self[max_time_window], 5)) / 4.0)) *
+    return detail::pow2(detail::real(detail::whole(self[max_time_window]) & 0x1f)) *
+        (1.0 + (detail::real(detail::shift_right(self[max_time_window], 5)) / 4.0)) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
 
@@ -236,9 +247,6 @@ struct pkg_power_info {
     return detail::real(detail::whole(self[max_time_window]) & 0x3f) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(max_time_window, max_power, min_power,
-      thermal_spec_power); }
 };
 
 /// The TDP of an Atom C2000.
@@ -251,7 +259,9 @@ struct pkg_power_info_avoton {
   static constexpr field<pkg_power_info_avoton, bits<14, 0>, access_mode::ro>
       thermal_spec_power{"ThermalSpecPower"};
 
-  static constexpr auto unpack_fields(auto use) { return use(thermal_spec_power); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(thermal_spec_power);
+  }
 };
 
 /// Caps the memory's power by throttling its bandwidth.
@@ -269,23 +279,24 @@ struct dram_power_limit {
   /// In power units.
   static constexpr field<dram_power_limit, bits<14, 0>> power_limit{"PowerLimit"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(lock, time_window, enable, power_limit);
+  }
+
   /// In W.
-  static constexpr std::optional<double> power(value<dram_power_limit> self, value<rapl_power_unit>
-      rapl_power_unit_value) {
+  static constexpr std::optional<double> power(value<dram_power_limit> self,
+      value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[power_limit]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
 
   /// In s.
-  static constexpr std::optional<double> window(value<dram_power_limit> self, value<rapl_power_unit>
-      rapl_power_unit_value) {
-    return detail::pow2(detail::real(detail::whole(self[time_window]) & 0x1f)) * (1.0 +
-        (detail::real(detail::shift_right(self[time_window], 5)) / 4.0)) *
+  static constexpr std::optional<double> window(value<dram_power_limit> self,
+      value<rapl_power_unit> rapl_power_unit_value) {
+    return detail::pow2(detail::real(detail::whole(self[time_window]) & 0x1f)) *
+        (1.0 + (detail::real(detail::shift_right(self[time_window], 5)) / 4.0)) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(lock, time_window, enable,
-      power_limit); }
 };
 
 /// Energy that the package's memory has used; it wraps.
@@ -297,6 +308,10 @@ struct dram_energy_status {
   /// In energy units, but always 15.3 microjoules on servers from Haswell to Ice Lake and on Xeon
   /// Phi.
   static constexpr field<dram_energy_status, bits<31, 0>, access_mode::ro> count{"Count"};
+
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 
   /// In J. On since-alderlake, since-goldmont, skylake-client, sandybridge, sandybridge-ep,
   /// ivybridge, ivybridge-ep, haswell, broadwell, cannonlake, icelake, tigerlake, rocketlake,
@@ -311,8 +326,6 @@ struct dram_energy_status {
   static constexpr std::optional<double> energy_fixed_unit(value<dram_energy_status> self) {
     return detail::real(self[count]) * detail::pow2(-16.0);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(count); }
 };
 
 /// How long DRAM_POWER_LIMIT has throttled the memory.
@@ -324,14 +337,16 @@ struct dram_perf_status {
   /// In time units; it wraps.
   static constexpr field<dram_perf_status, bits<31, 0>, access_mode::ro> count{"Count"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
+
   /// In s.
   static constexpr std::optional<double> throttled_time(value<dram_perf_status> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[count]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(count); }
 };
 
 /// The memory's rated power, and the range of limits that it accepts.
@@ -351,9 +366,13 @@ struct dram_power_info {
   static constexpr field<dram_power_info, bits<14, 0>, access_mode::ro>
       thermal_spec_power{"ThermalSpecPower"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_time_window, max_power, min_power, thermal_spec_power);
+  }
+
   /// In W.
-  static constexpr std::optional<double> tdp(value<dram_power_info> self, value<rapl_power_unit>
-      rapl_power_unit_value) {
+  static constexpr std::optional<double> tdp(value<dram_power_info> self,
+      value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[thermal_spec_power]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
@@ -378,8 +397,8 @@ struct dram_power_info {
     if (!(self[max_time_window] != 0)) {
       return std::nullopt;
     }
-    return detail::pow2(detail::real(detail::whole(self[max_time_window]) & 0x1f)) * (1.0 +
-        (detail::real(detail::shift_right(self[max_time_window], 5)) / 4.0)) *
+    return detail::pow2(detail::real(detail::whole(self[max_time_window]) & 0x1f)) *
+        (1.0 + (detail::real(detail::shift_right(self[max_time_window], 5)) / 4.0)) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
 
@@ -389,9 +408,6 @@ struct dram_power_info {
     return detail::real(detail::whole(self[max_time_window]) & 0x3f) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(max_time_window, max_power, min_power,
-      thermal_spec_power); }
 };
 
 /// Caps the power of the cores (power plane 0).
@@ -412,23 +428,24 @@ struct pp0_power_limit {
   /// In power units.
   static constexpr field<pp0_power_limit, bits<14, 0>> power_limit{"PowerLimit"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(lock, time_window, clamp, enable, power_limit);
+  }
+
   /// In W. On since-sandybridge, since-goldmont, knights-landing.
-  static constexpr std::optional<double> power(value<pp0_power_limit> self, value<rapl_power_unit>
-      rapl_power_unit_value) {
+  static constexpr std::optional<double> power(value<pp0_power_limit> self,
+      value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[power_limit]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
 
   /// In s. On since-sandybridge, since-goldmont, knights-landing.
-  static constexpr std::optional<double> window(value<pp0_power_limit> self, value<rapl_power_unit>
-      rapl_power_unit_value) {
-    return detail::pow2(detail::real(detail::whole(self[time_window]) & 0x1f)) * (1.0 +
-        (detail::real(detail::shift_right(self[time_window], 5)) / 4.0)) *
+  static constexpr std::optional<double> window(value<pp0_power_limit> self,
+      value<rapl_power_unit> rapl_power_unit_value) {
+    return detail::pow2(detail::real(detail::whole(self[time_window]) & 0x1f)) *
+        (1.0 + (detail::real(detail::shift_right(self[time_window], 5)) / 4.0)) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(lock, time_window, clamp, enable,
-      power_limit); }
 };
 
 /// Energy that the cores have used; it wraps. Most servers leave it at 0.
@@ -440,6 +457,10 @@ struct pp0_energy_status {
 
   /// In energy units; updated about every millisecond.
   static constexpr field<pp0_energy_status, bits<31, 0>, access_mode::ro> count{"Count"};
+
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 
   /// In J. On since-sandybridge, since-goldmont, knights-landing.
   static constexpr std::optional<double> energy(value<pp0_energy_status> self,
@@ -455,8 +476,6 @@ struct pp0_energy_status {
         detail::pow2(detail::real(rapl_power_unit_value[rapl_power_unit::energy_units]))) /
         1000000.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(count); }
 };
 
 /// The cores' claim on the power that they share with graphics.
@@ -468,7 +487,9 @@ struct pp0_policy {
   /// From 0 (least) to 31, weighed against the other plane's.
   static constexpr field<pp0_policy, bits<4, 0>> priority{"Priority"};
 
-  static constexpr auto unpack_fields(auto use) { return use(priority); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(priority);
+  }
 };
 
 /// How long PP0_POWER_LIMIT has throttled the cores.
@@ -480,14 +501,16 @@ struct pp0_perf_status {
   /// In time units; it wraps.
   static constexpr field<pp0_perf_status, bits<31, 0>, access_mode::ro> count{"Count"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
+
   /// In s.
   static constexpr std::optional<double> throttled_time(value<pp0_perf_status> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[count]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(count); }
 };
 
 /// Caps the power of the integrated graphics (power plane 1).
@@ -508,23 +531,24 @@ struct pp1_power_limit {
   /// In power units.
   static constexpr field<pp1_power_limit, bits<14, 0>> power_limit{"PowerLimit"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(lock, time_window, clamp, enable, power_limit);
+  }
+
   /// In W.
-  static constexpr std::optional<double> power(value<pp1_power_limit> self, value<rapl_power_unit>
-      rapl_power_unit_value) {
+  static constexpr std::optional<double> power(value<pp1_power_limit> self,
+      value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[power_limit]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
 
   /// In s.
-  static constexpr std::optional<double> window(value<pp1_power_limit> self, value<rapl_power_unit>
-      rapl_power_unit_value) {
-    return detail::pow2(detail::real(detail::whole(self[time_window]) & 0x1f)) * (1.0 +
-        (detail::real(detail::shift_right(self[time_window], 5)) / 4.0)) *
+  static constexpr std::optional<double> window(value<pp1_power_limit> self,
+      value<rapl_power_unit> rapl_power_unit_value) {
+    return detail::pow2(detail::real(detail::whole(self[time_window]) & 0x1f)) *
+        (1.0 + (detail::real(detail::shift_right(self[time_window], 5)) / 4.0)) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(lock, time_window, clamp, enable,
-      power_limit); }
 };
 
 /// Energy that the integrated graphics has used; it wraps.
@@ -537,14 +561,16 @@ struct pp1_energy_status {
   /// In energy units; updated about every millisecond.
   static constexpr field<pp1_energy_status, bits<31, 0>, access_mode::ro> count{"Count"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
+
   /// In J.
   static constexpr std::optional<double> energy(value<pp1_energy_status> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[count]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::energy_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(count); }
 };
 
 /// The graphics' claim on the power that it shares with the cores.
@@ -557,7 +583,9 @@ struct pp1_policy {
   /// From 0 (least) to 31, weighed against the other plane's.
   static constexpr field<pp1_policy, bits<4, 0>> priority{"Priority"};
 
-  static constexpr auto unpack_fields(auto use) { return use(priority); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(priority);
+  }
 };
 
 /// Energy that the whole platform (PSys) has used, if the board reports it; it wraps.
@@ -568,6 +596,10 @@ struct platform_energy_counter {
 
   /// In energy units, but in joules on Sapphire and Emerald Rapids.
   static constexpr field<platform_energy_counter, bits<31, 0>, access_mode::ro> count{"Count"};
+
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 
   /// In J. On hybrid, skylake-client, cannonlake, icelake, tigerlake, rocketlake, tremont,
   /// snowridge, alderlake-n, grandridge.
@@ -581,8 +613,6 @@ struct platform_energy_counter {
   static constexpr std::optional<double> energy_fixed_unit(value<platform_energy_counter> self) {
     return detail::real(self[count]);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(count); }
 };
 
 /// The sustained and burst limits on the whole platform's power (PSys).
@@ -609,6 +639,10 @@ struct platform_power_limit {
   /// The sustained limit, in power units.
   static constexpr field<platform_power_limit, bits<14, 0>> power_limit1{"PowerLimit1"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(lock, clamp2, enable2, power_limit2, time_window1, clamp1, enable1, power_limit1);
+  }
+
   /// In W.
   static constexpr std::optional<double> pl1_power(value<platform_power_limit> self,
       value<rapl_power_unit> rapl_power_unit_value) {
@@ -626,13 +660,10 @@ struct platform_power_limit {
   /// In s.
   static constexpr std::optional<double> pl1_window(value<platform_power_limit> self,
       value<rapl_power_unit> rapl_power_unit_value) {
-    return detail::pow2(detail::real(detail::whole(self[time_window1]) & 0x1f)) * (1.0 +
-        (detail::real(detail::shift_right(self[time_window1], 5)) / 4.0)) *
+    return detail::pow2(detail::real(detail::whole(self[time_window1]) & 0x1f)) *
+        (1.0 + (detail::real(detail::shift_right(self[time_window1], 5)) / 4.0)) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(lock, clamp2, enable2, power_limit2,
-      time_window1, clamp1, enable1, power_limit1); }
 };
 
 /// The sustained and burst limits on a server's whole power (PSys), in wider fields than a
@@ -661,6 +692,11 @@ struct platform_power_limit_server {
   /// The sustained limit, in power units.
   static constexpr field<platform_power_limit_server, bits<16, 0>> power_limit1{"PowerLimit1"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(lock, time_window2, enable2, power_limit2, time_window1, clamp1, enable1,
+        power_limit1);
+  }
+
   /// In W.
   static constexpr std::optional<double> pl1_power(value<platform_power_limit_server> self,
       value<rapl_power_unit> rapl_power_unit_value) {
@@ -678,21 +714,18 @@ struct platform_power_limit_server {
   /// In s.
   static constexpr std::optional<double> pl1_window(value<platform_power_limit_server> self,
       value<rapl_power_unit> rapl_power_unit_value) {
-    return detail::pow2(detail::real(detail::whole(self[time_window1]) & 0x1f)) * (1.0 +
-        (detail::real(detail::shift_right(self[time_window1], 5)) / 4.0)) *
+    return detail::pow2(detail::real(detail::whole(self[time_window1]) & 0x1f)) *
+        (1.0 + (detail::real(detail::shift_right(self[time_window1], 5)) / 4.0)) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
 
   /// In s.
   static constexpr std::optional<double> pl2_window(value<platform_power_limit_server> self,
       value<rapl_power_unit> rapl_power_unit_value) {
-    return detail::pow2(detail::real(detail::whole(self[time_window2]) & 0x1f)) * (1.0 +
-        (detail::real(detail::shift_right(self[time_window2], 5)) / 4.0)) *
+    return detail::pow2(detail::real(detail::whole(self[time_window2]) & 0x1f)) *
+        (1.0 + (detail::real(detail::shift_right(self[time_window2], 5)) / 4.0)) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(lock, time_window2, enable2,
-      power_limit2, time_window1, clamp1, enable1, power_limit1); }
 };
 
 /// How much PLATFORM_POWER_LIMIT has throttled this package.
@@ -704,7 +737,9 @@ struct platform_perf_status {
   /// Rises while the limit holds performance down; it wraps.
   static constexpr field<platform_perf_status, bits<31, 0>, access_mode::ro> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// The ceiling that the package must never cross: a current on older CPUs, the power limit PL4 on
@@ -731,6 +766,10 @@ struct vr_current_config {
   /// In eighths of an ampere, or for PL4 in power units.
   static constexpr field<vr_current_config, bits<12, 0>> limit{"Limit"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(psi4_enable, psi_threshold3, psi_threshold2, psi_threshold1, lock, limit);
+  }
+
   template <unsigned Index>
   static constexpr auto psi_threshold = detail::element<Index - 1>(psi_threshold1, psi_threshold2,
       psi_threshold3);
@@ -750,9 +789,6 @@ struct vr_current_config {
     return detail::real(self[limit]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(psi4_enable, psi_threshold3,
-      psi_threshold2, psi_threshold1, lock, limit); }
 };
 
 /// Tunes the voltage regulator's load line, current reporting and ramp rates.
@@ -776,8 +812,10 @@ struct vr_misc_config {
   /// Lowest voltage code that the CPU may ask for. On haswell, broadwell.
   static constexpr field<vr_misc_config, bits<31, 24>> min_vid{"MinVID"};
 
-  static constexpr auto unpack_fields(auto use) { return use(slow_ramp_rate, decay_enable,
-      fast_entry_ramp, fast_exit_ramp, iout_slope, iout_offset, min_vid); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(slow_ramp_rate, decay_enable, fast_entry_ramp, fast_exit_ramp, iout_slope,
+        iout_offset, min_vid);
+  }
 };
 
 }  // namespace msrreg::intel

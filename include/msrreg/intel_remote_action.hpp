@@ -15,7 +15,9 @@ struct rar_control {
   static constexpr msr_id msr{"MSR_RAR_CONTROL", 0xed, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Finds the table that says which requests are pending for this CPU.
@@ -24,7 +26,9 @@ struct rar_action_vector_base {
   static constexpr msr_id msr{"MSR_RAR_ACTION_VECTOR_BASE", 0xee, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Finds the table that says what each request is to flush.
@@ -33,7 +37,9 @@ struct rar_payload_table_base {
   static constexpr msr_id msr{"MSR_RAR_PAYLOAD_TABLE_BASE", 0xef, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The kinds of request that this CPU takes, and how large their table may be.
@@ -42,7 +48,9 @@ struct rar_info {
   static constexpr msr_id msr{"MSR_RAR_INFO", 0xf0, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::intel

@@ -17,7 +17,9 @@ struct smi_count {
   /// System management interrupts since reset.
   static constexpr field<smi_count, bits<31, 0>, access_mode::ro> interrupts{"SMICount"};
 
-  static constexpr auto unpack_fields(auto use) { return use(interrupts); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(interrupts);
+  }
 };
 
 /// Sets up a hypervisor for SMM itself. Only SMM can write it.
@@ -34,7 +36,9 @@ struct smm_monitor_ctl {
   /// VMCALL may start the monitor.
   static constexpr field<smm_monitor_ctl, bits<0>> enable{"Valid"};
 
-  static constexpr auto unpack_fields(auto use) { return use(mseg_base, block_smi, enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(mseg_base, block_smi, enable);
+  }
 };
 
 /// Where this CPU's SMM handler and saved state are. Only SMM can read it.
@@ -46,7 +50,9 @@ struct smbase {
   /// Physical address; the handler starts 0x8000 above it.
   static constexpr field<smbase, bits<63, 0>, access_mode::ro> base{"Base"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base);
+  }
 };
 
 /// Where the memory that only SMM may use starts. Only SMM can write it.
@@ -60,7 +66,9 @@ struct smrr_physbase {
   /// How it is cached inside SMM, numbered as in an MTRR: 6 is write-back.
   static constexpr field<smrr_physbase, bits<7, 0>> type{"Type"};
 
-  static constexpr auto unpack_fields(auto use) { return use(phys_base, type); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(phys_base, type);
+  }
 };
 
 /// How large the memory that only SMM may use is. Only SMM can write it.
@@ -74,6 +82,10 @@ struct smrr_physmask {
   /// The range is protected.
   static constexpr field<smrr_physmask, bits<11>> enable{"Valid"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(phys_mask, enable);
+  }
+
   /// Holds for a mask without holes. In MiB.
   static constexpr std::optional<double> size(value<smrr_physmask> self) {
     if (!(self[enable])) {
@@ -81,8 +93,6 @@ struct smrr_physmask {
     }
     return (4294967296.0 - detail::real(self[phys_mask])) / 1048576.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(phys_mask, enable); }
 };
 
 /// Core 2's own place for the start of SMM's memory.
@@ -95,7 +105,9 @@ struct smrr_physbase_core2 {
   static constexpr field<smrr_physbase_core2, concat<bits<31, 12>, zeros<12>>>
       phys_base{"PhysBase"};
 
-  static constexpr auto unpack_fields(auto use) { return use(phys_base); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(phys_base);
+  }
 };
 
 /// Core 2's own place for the size of SMM's memory.
@@ -110,6 +122,10 @@ struct smrr_physmask_core2 {
   /// The range is protected.
   static constexpr field<smrr_physmask_core2, bits<11>> enable{"Valid"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(phys_mask, enable);
+  }
+
   /// Holds for a mask without holes. In MiB.
   static constexpr std::optional<double> size(value<smrr_physmask_core2> self) {
     if (!(self[enable])) {
@@ -117,8 +133,6 @@ struct smrr_physmask_core2 {
     }
     return (4294967296.0 - detail::real(self[phys_mask])) / 1048576.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(phys_mask, enable); }
 };
 
 /// Lists the extensions of SMM. Only SMM can read it.
@@ -140,8 +154,10 @@ struct smm_mca_cap {
   /// One bit for each machine-check bank that can report to firmware first. On knights-landing.
   static constexpr field<smm_mca_cap, bits<31, 0>, access_mode::ro> bank_support{"BankSupport"};
 
-  static constexpr auto unpack_fields(auto use) { return use(long_flow_indication,
-      smm_code_access_chk, smm_cpu_svrstr, targeted_smi, bank_support); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(long_flow_indication, smm_code_access_chk, smm_cpu_svrstr, targeted_smi,
+        bank_support);
+  }
 };
 
 /// Stops SMM from running code that the operating system could have written. Only SMM can write it.
@@ -155,7 +171,9 @@ struct smm_feature_control {
   /// This register cannot change until reset.
   static constexpr field<smm_feature_control, bits<0>, access_mode::once> lock{"Lock"};
 
-  static constexpr auto unpack_fields(auto use) { return use(smm_code_chk_en, lock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(smm_code_chk_en, lock);
+  }
 };
 
 /// Tells an SMI handler which CPUs will be late. Only SMM can read it.
@@ -167,7 +185,9 @@ struct smm_delayed {
   /// One bit for each CPU that is in a long operation, such as WBINVD or a microcode load.
   static constexpr field<smm_delayed, bits<63, 0>, access_mode::ro> threads{"Threads"};
 
-  static constexpr auto unpack_fields(auto use) { return use(threads); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(threads);
+  }
 };
 
 /// Tells an SMI handler which CPUs will not come. Only SMM can read it.
@@ -179,7 +199,9 @@ struct smm_blocked {
   /// One bit for each CPU that cannot take an SMI, such as one that waits to be started.
   static constexpr field<smm_blocked, bits<63, 0>, access_mode::ro> threads{"Threads"};
 
-  static constexpr auto unpack_fields(auto use) { return use(threads); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(threads);
+  }
 };
 
 /// Marks the end of the trusted part of booting, which closes some registers.
@@ -193,7 +215,9 @@ struct bios_done {
   /// Code on this CPU no longer has the firmware's rights.
   static constexpr field<bios_done, bits<0>> ia_untrusted{"IA_UNTRUSTED"};
 
-  static constexpr auto unpack_fields(auto use) { return use(soc_done, ia_untrusted); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(soc_done, ia_untrusted);
+  }
 };
 
 /// Freezes the memory map before a measured launch (TXT).
@@ -205,7 +229,9 @@ struct lt_lock_memory {
   /// The memory controller's configuration cannot change.
   static constexpr field<lt_lock_memory, bits<0>, access_mode::unknown> lt_lock{"LT_LOCK"};
 
-  static constexpr auto unpack_fields(auto use) { return use(lt_lock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(lt_lock);
+  }
 };
 
 /// Allows or forbids debugging through a hardware probe.
@@ -223,7 +249,9 @@ struct debug_interface {
   /// A probe can take control.
   static constexpr field<debug_interface, bits<0>> enable{"Enable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(debug_occurred, lock, enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(debug_occurred, lock, enable);
+  }
 };
 
 /// Where architectural event trace messages go in the Trace Hub.
@@ -237,7 +265,9 @@ struct trace_hub_sth_acpibar_base {
   /// This register cannot change until reset. No message is sent before this is set.
   static constexpr field<trace_hub_sth_acpibar_base, bits<0>, access_mode::once> lock{"Lock"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base, lock); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base, lock);
+  }
 };
 
 /// Governs the record of its state that the CPU writes when it crashes.
@@ -249,7 +279,9 @@ struct crashlog_control {
   /// No record is collected.
   static constexpr field<crashlog_control, bits<0>> cddis{"CDDIS"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cddis); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cddis);
+  }
 };
 
 }  // namespace msrreg::intel

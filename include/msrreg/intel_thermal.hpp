@@ -28,6 +28,12 @@ struct clock_modulation {
   /// MdePkg; ia32-doc.
   static constexpr field<clock_modulation, bits<0>> duty_cycle_extension{"DutyCycleExtension"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xf;
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable, duty_cycle, fine_duty_cycle, duty_cycle_extension);
+  }
+
   static constexpr verdict check_rules(value<clock_modulation> self) {
     if (!(!self[enable] || self[fine_duty_cycle] != 0)) {
       return {"modulation is on with a duty cycle of 0, which is reserved"};
@@ -42,11 +48,6 @@ struct clock_modulation {
     }
     return (detail::real(self[fine_duty_cycle]) * 100.0) / 16.0;
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xf;
-  static constexpr auto unpack_fields(auto use) { return use(enable, duty_cycle, fine_duty_cycle,
-      duty_cycle_extension); }
 };
 
 /// TjMax, from which the thermal sensors count down, and how much sooner to throttle.
@@ -77,6 +78,13 @@ struct temperature_target {
   /// CoreFreq.
   static constexpr field<temperature_target, bits<6, 0>> tcc_offset_window{"TccOffsetWindow"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xf00'0000;
+  static constexpr auto unpack_fields(auto use) {
+    return use(lock, tcc_offset, narrow_tcc_offset, tj_max, fan_control_offset, tcc_offset_clamp,
+        tcc_offset_window);
+  }
+
   /// In C.
   static constexpr std::optional<double> max_temperature(value<temperature_target> self) {
     return detail::real(self[tj_max]);
@@ -89,11 +97,6 @@ struct temperature_target {
     }
     return detail::real(self[tj_max]) - detail::real(self[tcc_offset]);
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xf00'0000;
-  static constexpr auto unpack_fields(auto use) { return use(lock, tcc_offset, narrow_tcc_offset,
-      tj_max, fan_control_offset, tcc_offset_clamp, tcc_offset_window); }
 };
 
 /// Which changes in THERM_STATUS raise the thermal interrupt, and two temperatures to watch.
@@ -135,6 +138,12 @@ struct therm_interrupt {
   /// MdePkg; ia32-doc.
   static constexpr field<therm_interrupt, bits<0>> high_temperature_enable{"HighTemperatureEnable"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(power_limit_enable, threshold2_enable, threshold2, threshold1_enable, threshold1,
+        critical_enable, forcepr_enable, prochot_enable, low_temperature_enable,
+        high_temperature_enable);
+  }
+
   /// In C. On since-nehalem, since-goldmont, silvermont, airmont, knights-landing.
   static constexpr std::optional<double> threshold1_temperature(value<therm_interrupt> self,
       value<temperature_target> temperature_target_value) {
@@ -154,10 +163,6 @@ struct therm_interrupt {
     return detail::real(temperature_target_value[temperature_target::tj_max]) -
         detail::real(self[threshold2]);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(power_limit_enable, threshold2_enable,
-      threshold2, threshold1_enable, threshold1, critical_enable, forcepr_enable, prochot_enable,
-      low_temperature_enable, high_temperature_enable); }
 };
 
 /// The core's temperature, and what throttles it now or has done so.
@@ -228,6 +233,13 @@ struct therm_status {
   /// ia32-doc; GEOPM.
   static constexpr field<therm_status, bits<0>, access_mode::ro> throttling{"Throttling"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(reading_valid, resolution, digital_readout, cross_domain_limit_log,
+        cross_domain_limit, current_limit_log, current_limit, power_limit_log, power_limit,
+        threshold2_log, threshold2, threshold1_log, threshold1, critical_log, critical, prochot_log,
+        prochot, throttling_log, throttling);
+  }
+
   static constexpr bool is_valid(decltype(digital_readout) /*field*/, value<therm_status> self) {
     return self[reading_valid];
   }
@@ -241,11 +253,6 @@ struct therm_status {
     return detail::real(temperature_target_value[temperature_target::tj_max]) -
         detail::real(self[digital_readout]);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(reading_valid, resolution,
-      digital_readout, cross_domain_limit_log, cross_domain_limit, current_limit_log, current_limit,
-      power_limit_log, power_limit, threshold2_log, threshold2, threshold1_log, threshold1,
-      critical_log, critical, prochot_log, prochot, throttling_log, throttling); }
 };
 
 /// Chooses how early CPUs throttle themselves when hot.
@@ -259,7 +266,9 @@ struct therm2_ctl {
   /// core2, bonnell.
   static constexpr field<therm2_ctl, bits<16>> tm_select{"TM_SELECT"};
 
-  static constexpr auto unpack_fields(auto use) { return use(tm_select); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(tm_select);
+  }
 };
 
 /// The temperature of the package's hottest spot, and what throttles it now or has done so.
@@ -325,17 +334,18 @@ struct package_therm_status {
   /// ia32-doc; GEOPM.
   static constexpr field<package_therm_status, bits<0>, access_mode::ro> throttling{"Throttling"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(reading_valid, resolution, feedback_updated, digital_readout, power_limit_log,
+        power_limit, threshold2_log, threshold2, threshold1_log, threshold1, critical_log, critical,
+        prochot_log, prochot, throttling_log, throttling);
+  }
+
   /// In C.
   static constexpr std::optional<double> temperature(value<package_therm_status> self,
       value<temperature_target> temperature_target_value) {
     return detail::real(temperature_target_value[temperature_target::tj_max]) -
         detail::real(self[digital_readout]);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(reading_valid, resolution,
-      feedback_updated, digital_readout, power_limit_log, power_limit, threshold2_log, threshold2,
-      threshold1_log, threshold1, critical_log, critical, prochot_log, prochot, throttling_log,
-      throttling); }
 };
 
 /// Which changes in PACKAGE_THERM_STATUS raise the thermal interrupt, and two temperatures to
@@ -379,6 +389,12 @@ struct package_therm_interrupt {
   static constexpr field<package_therm_interrupt, bits<0>>
       high_temperature_enable{"HighTemperatureEnable"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(feedback_enable, power_limit_enable, threshold2_enable, threshold2,
+        threshold1_enable, threshold1, critical_enable, prochot_enable, low_temperature_enable,
+        high_temperature_enable);
+  }
+
   /// In C.
   static constexpr std::optional<double> threshold1_temperature(value<package_therm_interrupt> self,
       value<temperature_target> temperature_target_value) {
@@ -398,10 +414,6 @@ struct package_therm_interrupt {
     return detail::real(temperature_target_value[temperature_target::tj_max]) -
         detail::real(self[threshold2]);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(feedback_enable, power_limit_enable,
-      threshold2_enable, threshold2, threshold1_enable, threshold1, critical_enable, prochot_enable,
-      low_temperature_enable, high_temperature_enable); }
 };
 
 }  // namespace msrreg::intel

@@ -33,6 +33,10 @@ struct turbo_ratio_limit {
   /// Limit with 1 active, or with up to Cores1 on CPUs that have TURBO_RATIO_LIMIT_CORES.
   static constexpr field<turbo_ratio_limit, bits<7, 0>> ratio1{"Ratio1"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(ratio8, ratio7, ratio6, ratio5, ratio4, ratio3, ratio2, ratio1);
+  }
+
   template <unsigned Index>
   static constexpr auto ratio = detail::element<Index - 1>(ratio1, ratio2, ratio3, ratio4, ratio5,
       ratio6, ratio7, ratio8);
@@ -168,9 +172,6 @@ struct turbo_ratio_limit {
     }
     return (detail::real(self[ratio8]) * 400.0) / 3.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(ratio8, ratio7, ratio6, ratio5, ratio4,
-      ratio3, ratio2, ratio1); }
 };
 
 /// Xeon Phi's turbo limits: a first group of cores, then six steps of more cores and a lower ratio.
@@ -207,6 +208,12 @@ struct turbo_ratio_limit_knl {
   static constexpr field<turbo_ratio_limit_knl, bits<15, 8>> ratio1{"Ratio1"};
   /// Most active cores in the first group.
   static constexpr field<turbo_ratio_limit_knl, bits<7, 1>> cores1{"Cores1"};
+
+  static constexpr auto unpack_fields(auto use) {
+    return use(ratio_drop7, extra_cores7, ratio_drop6, extra_cores6, ratio_drop5, extra_cores5,
+        ratio_drop4, extra_cores4, ratio_drop3, extra_cores3, ratio_drop2, extra_cores2, ratio1,
+        cores1);
+  }
 
   template <unsigned Index>
   static constexpr auto ratio_drop = detail::element<Index - 2>(ratio_drop2, ratio_drop3,
@@ -342,10 +349,6 @@ struct turbo_ratio_limit_knl {
         detail::real(self[extra_cores5]) + detail::real(self[extra_cores6]) +
         detail::real(self[extra_cores7]);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(ratio_drop7, extra_cores7, ratio_drop6,
-      extra_cores6, ratio_drop5, extra_cores5, ratio_drop4, extra_cores4, ratio_drop3, extra_cores3,
-      ratio_drop2, extra_cores2, ratio1, cores1); }
 };
 
 /// Continues TURBO_RATIO_LIMIT for 9 to 16 active cores.
@@ -374,6 +377,12 @@ struct turbo_ratio_limit1 {
   static constexpr field<turbo_ratio_limit1, bits<15, 8>> ratio10{"Ratio10"};
   /// Limit with 9 active.
   static constexpr field<turbo_ratio_limit1, bits<7, 0>> ratio9{"Ratio9"};
+
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x8000'0000'0000'0000;
+  static constexpr auto unpack_fields(auto use) {
+    return use(semaphore, ratio16, ratio15, ratio14, ratio13, ratio12, ratio11, ratio10, ratio9);
+  }
 
   template <unsigned Index>
   static constexpr auto ratio = detail::element<Index - 9>(ratio9, ratio10, ratio11, ratio12,
@@ -446,11 +455,6 @@ struct turbo_ratio_limit1 {
     }
     return detail::real(self[ratio16]) * 100.0;
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x8000'0000'0000'0000;
-  static constexpr auto unpack_fields(auto use) { return use(semaphore, ratio16, ratio15, ratio14,
-      ratio13, ratio12, ratio11, ratio10, ratio9); }
 };
 
 /// The numbers of active cores to which the ratios of TURBO_RATIO_LIMIT apply.
@@ -478,6 +482,10 @@ struct turbo_ratio_limit_cores {
   /// Ratio1 holds with up to this many active.
   static constexpr field<turbo_ratio_limit_cores, bits<7, 0>> cores1{"Cores1"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(cores8, cores7, cores6, cores5, cores4, cores3, cores2, cores1);
+  }
+
   template <unsigned Index>
   static constexpr auto cores = detail::element<Index - 1>(cores1, cores2, cores3, cores4, cores5,
       cores6, cores7, cores8);
@@ -485,9 +493,6 @@ struct turbo_ratio_limit_cores {
     return detail::element_at(index - 1, 8, cores1, cores2, cores3, cores4, cores5, cores6, cores7,
         cores8);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(cores8, cores7, cores6, cores5, cores4,
-      cores3, cores2, cores1); }
 };
 
 /// Continues TURBO_RATIO_LIMIT1 for 17 and 18 active cores.
@@ -503,6 +508,10 @@ struct turbo_ratio_limit2 {
   static constexpr field<turbo_ratio_limit2, bits<15, 8>> ratio18{"Ratio18"};
   /// Limit with 17 active.
   static constexpr field<turbo_ratio_limit2, bits<7, 0>> ratio17{"Ratio17"};
+
+  static constexpr auto unpack_fields(auto use) {
+    return use(semaphore, ratio18, ratio17);
+  }
 
   template <unsigned Index>
   static constexpr auto ratio = detail::element<Index - 17>(ratio17, ratio18);
@@ -525,8 +534,6 @@ struct turbo_ratio_limit2 {
     }
     return detail::real(self[ratio18]) * 100.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(semaphore, ratio18, ratio17); }
 };
 
 /// Puts the turbo limits that software wrote into force.
@@ -538,7 +545,9 @@ struct turbo_ratio_limit3 {
   /// Use the limits that software wrote, not the factory's.
   static constexpr field<turbo_ratio_limit3, bits<63>> semaphore{"Semaphore"};
 
-  static constexpr auto unpack_fields(auto use) { return use(semaphore); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(semaphore);
+  }
 };
 
 /// The power and current that turbo may draw, before RAPL took that over.
@@ -556,6 +565,10 @@ struct turbo_power_current_limit {
   /// Sustained power, in eighths of a watt.
   static constexpr field<turbo_power_current_limit, bits<14, 0>> tdp_limit{"TDPLimit"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(tdc_override, tdc_limit, tdp_override, tdp_limit);
+  }
+
   /// In W.
   static constexpr std::optional<double> power(value<turbo_power_current_limit> self) {
     return detail::real(self[tdp_limit]) / 8.0;
@@ -565,9 +578,6 @@ struct turbo_power_current_limit {
   static constexpr std::optional<double> current(value<turbo_power_current_limit> self) {
     return detail::real(self[tdc_limit]) / 8.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(tdc_override, tdc_limit, tdp_override,
-      tdp_limit); }
 };
 
 /// The top turbo ratio of a hybrid CPU's efficient cores, by how many are active.
@@ -593,6 +603,10 @@ struct secondary_turbo_ratio_limit {
   static constexpr field<secondary_turbo_ratio_limit, bits<15, 8>> ratio2{"Ratio2"};
   /// Limit with up to Cores1 of SECONDARY_TURBO_RATIO_LIMIT_CORES active.
   static constexpr field<secondary_turbo_ratio_limit, bits<7, 0>> ratio1{"Ratio1"};
+
+  static constexpr auto unpack_fields(auto use) {
+    return use(ratio8, ratio7, ratio6, ratio5, ratio4, ratio3, ratio2, ratio1);
+  }
 
   template <unsigned Index>
   static constexpr auto ratio = detail::element<Index - 1>(ratio1, ratio2, ratio3, ratio4, ratio5,
@@ -665,9 +679,6 @@ struct secondary_turbo_ratio_limit {
     }
     return detail::real(self[ratio8]) * 100.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(ratio8, ratio7, ratio6, ratio5, ratio4,
-      ratio3, ratio2, ratio1); }
 };
 
 /// The numbers of active efficient cores to which the ratios of SECONDARY_TURBO_RATIO_LIMIT apply.
@@ -711,6 +722,10 @@ struct secondary_turbo_ratio_limit_cores {
   static constexpr field<secondary_turbo_ratio_limit_cores, bits<7, 0>, access_mode::unknown>
       cores1{"Cores1"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(cores8, cores7, cores6, cores5, cores4, cores3, cores2, cores1);
+  }
+
   template <unsigned Index>
   static constexpr auto cores = detail::element<Index - 1>(cores1, cores2, cores3, cores4, cores5,
       cores6, cores7, cores8);
@@ -718,9 +733,6 @@ struct secondary_turbo_ratio_limit_cores {
     return detail::element_at(index - 1, 8, cores1, cores2, cores3, cores4, cores5, cores6, cores7,
         cores8);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(cores8, cores7, cores6, cores5, cores4,
-      cores3, cores2, cores1); }
 };
 
 /// The turbo limits of Bay Trail and Cherry Trail, as multiples of the clock in FSB_FREQ.
@@ -738,13 +750,15 @@ struct atom_core_turbo_ratios {
   /// Limit with 1 active.
   static constexpr field<atom_core_turbo_ratios, bits<5, 0>, access_mode::ro> ratio1{"Ratio1"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(ratio4, ratio3, ratio2, ratio1);
+  }
+
   template <unsigned Index>
   static constexpr auto ratio = detail::element<Index - 1>(ratio1, ratio2, ratio3, ratio4);
   static constexpr auto ratio_at(unsigned index) {
     return detail::element_at(index - 1, 8, ratio1, ratio2, ratio3, ratio4);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(ratio4, ratio3, ratio2, ratio1); }
 };
 
 /// The voltage code that software must put in PERF_CTL with a turbo ratio.
@@ -756,7 +770,9 @@ struct atom_core_turbo_vids {
   /// Code for the top turbo ratio.
   static constexpr field<atom_core_turbo_vids, bits<6, 0>, access_mode::ro> turbo_vid{"TurboVID"};
 
-  static constexpr auto unpack_fields(auto use) { return use(turbo_vid); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(turbo_vid);
+  }
 };
 
 /// The numbers by which the power controller knows this CPU.
@@ -772,7 +788,9 @@ struct pm_logical_id {
   /// Its thread in the core, or its core in the module.
   static constexpr field<pm_logical_id, bits<2, 0>, access_mode::ro> cpu_id{"CpuId"};
 
-  static constexpr auto unpack_fields(auto use) { return use(domain_id, module_id, cpu_id); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(domain_id, module_id, cpu_id);
+  }
 };
 
 /// Sends a Speed Select command to the power controller.
@@ -790,8 +808,9 @@ struct os_mailbox_interface {
   /// The group of operations; afterwards the status, 0 for success.
   static constexpr field<os_mailbox_interface, bits<7, 0>> command{"Command"};
 
-  static constexpr auto unpack_fields(auto use) { return use(busy, parameter, sub_command, command);
-      }
+  static constexpr auto unpack_fields(auto use) {
+    return use(busy, parameter, sub_command, command);
+  }
 };
 
 /// Carries the data of a command in OS_MAILBOX_INTERFACE.
@@ -803,7 +822,9 @@ struct os_mailbox_data {
   /// The request's data; afterwards the reply.
   static constexpr field<os_mailbox_data, bits<31, 0>> data{"Data"};
 
-  static constexpr auto unpack_fields(auto use) { return use(data); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(data);
+  }
 };
 
 /// The PCI buses on which this package's own devices appear.
@@ -817,7 +838,9 @@ struct cpu_bus_number {
   /// Bus of the device with the memory-mapped Speed Select registers.
   static constexpr field<cpu_bus_number, bits<7, 0>, access_mode::ro> bus0{"Bus0"};
 
-  static constexpr auto unpack_fields(auto use) { return use(bus1, bus0); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(bus1, bus0);
+  }
 };
 
 /// Sends a command to the overclocking interface, which also ranks the cores for Turbo Boost Max.
@@ -833,7 +856,9 @@ struct oc_mailbox {
   /// The request's data; afterwards the reply.
   static constexpr field<oc_mailbox, bits<31, 0>> data{"Data"};
 
-  static constexpr auto unpack_fields(auto use) { return use(busy, command, data); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(busy, command, data);
+  }
 };
 
 }  // namespace msrreg::intel

@@ -31,6 +31,11 @@ struct unc_perf_global_ctrl {
   /// Send the overflow interrupt to core 0. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<unc_perf_global_ctrl, bits<0>> interrupt_core0{"InterruptCore0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(freeze, wake_on_interrupt, enable, interrupt_core4, interrupt_core3, interrupt_core2,
+        interrupt_core1, interrupt_core0);
+  }
+
   template <unsigned Index>
   static constexpr auto interrupt_core = detail::element<Index>(interrupt_core0, interrupt_core1,
       interrupt_core2, interrupt_core3, interrupt_core4);
@@ -38,9 +43,6 @@ struct unc_perf_global_ctrl {
     return detail::element_at(index, 1, interrupt_core0, interrupt_core1, interrupt_core2,
         interrupt_core3, interrupt_core4);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(freeze, wake_on_interrupt, enable,
-      interrupt_core4, interrupt_core3, interrupt_core2, interrupt_core1, interrupt_core0); }
 };
 
 /// Which kind of uncore counter has overflowed.
@@ -56,7 +58,9 @@ struct unc_perf_global_status {
   /// The fixed clock counter.
   static constexpr field<unc_perf_global_status, bits<0>, access_mode::unknown> fixed{"Fixed"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cbox, arb, fixed); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cbox, arb, fixed);
+  }
 };
 
 /// Starts all uncore counters up to Broadwell, and chooses which cores hear of an overflow.
@@ -89,6 +93,11 @@ struct unc_perf_global_ctrl_sandybridge {
   static constexpr field<unc_perf_global_ctrl_sandybridge, bits<0>>
       interrupt_core0{"InterruptCore0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(freeze, wake_on_interrupt, enable, interrupt_core4, interrupt_core3, interrupt_core2,
+        interrupt_core1, interrupt_core0);
+  }
+
   template <unsigned Index>
   static constexpr auto interrupt_core = detail::element<Index>(interrupt_core0, interrupt_core1,
       interrupt_core2, interrupt_core3, interrupt_core4);
@@ -96,9 +105,6 @@ struct unc_perf_global_ctrl_sandybridge {
     return detail::element_at(index, 1, interrupt_core0, interrupt_core1, interrupt_core2,
         interrupt_core3, interrupt_core4);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(freeze, wake_on_interrupt, enable,
-      interrupt_core4, interrupt_core3, interrupt_core2, interrupt_core1, interrupt_core0); }
 };
 
 /// Which kind of uncore counter has overflowed, up to Broadwell.
@@ -118,7 +124,9 @@ struct unc_perf_global_status_sandybridge {
   static constexpr field<unc_perf_global_status_sandybridge, bits<0>, access_mode::unknown>
       fixed{"Fixed"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cbox, arb, fixed); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cbox, arb, fixed);
+  }
 };
 
 /// Starts the counter of uncore clock cycles.
@@ -133,7 +141,9 @@ struct unc_perf_fixed_ctrl {
   /// Report an overflow to the global control. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<unc_perf_fixed_ctrl, bits<20>> overflow_enable{"OverflowEnable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enable, overflow_enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable, overflow_enable);
+  }
 };
 
 /// Counts the uncore's clock, and so measures the ring's frequency.
@@ -151,7 +161,9 @@ struct unc_perf_fixed_ctr {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xfff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(count, narrow_count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count, narrow_count);
+  }
 };
 
 /// How many last-level cache slices have counters.
@@ -164,7 +176,9 @@ struct unc_cbo_config {
   /// The number of slices; before Ice Lake, one more than that.
   static constexpr field<unc_cbo_config, bits<3, 0>, access_mode::ro> banks{"Banks"};
 
-  static constexpr auto unpack_fields(auto use) { return use(banks); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(banks);
+  }
 };
 
 /// Chooses what the first counter of last-level cache slice {n} counts.
@@ -187,8 +201,9 @@ struct unc_cbo_perfevtsel0 {
   /// The event's number in the unit's list.
   static constexpr field<unc_cbo_perfevtsel0, bits<7, 0>> event{"EventSelect"};
 
-  static constexpr auto unpack_fields(auto use) { return use(threshold, invert, enable, edge, umask,
-      event); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(threshold, invert, enable, edge, umask, event);
+  }
 };
 
 /// Chooses what the second counter of last-level cache slice {n} counts.
@@ -212,8 +227,9 @@ struct unc_cbo_perfevtsel1 {
   /// The event's number in the unit's list.
   static constexpr field<unc_cbo_perfevtsel1, bits<7, 0>> event{"EventSelect"};
 
-  static constexpr auto unpack_fields(auto use) { return use(threshold, invert, enable, edge, umask,
-      event); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(threshold, invert, enable, edge, umask, event);
+  }
 };
 
 /// The first counter of last-level cache slice {n}.
@@ -226,7 +242,9 @@ struct unc_cbo_perfctr0 {
   /// Events so far.
   static constexpr field<unc_cbo_perfctr0, bits<43, 0>> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// The second counter of last-level cache slice {n}.
@@ -240,7 +258,9 @@ struct unc_cbo_perfctr1 {
   /// Events so far.
   static constexpr field<unc_cbo_perfctr1, bits<43, 0>> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Counter {n} of the arbiter between the ring and the memory controller.
@@ -254,7 +274,9 @@ struct unc_arb_perfctr {
   /// Events so far.
   static constexpr field<unc_arb_perfctr, bits<43, 0>> count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
 };
 
 /// Chooses what the arbiter's counter {n} counts.
@@ -278,8 +300,9 @@ struct unc_arb_perfevtsel {
   /// The event's number in the unit's list.
   static constexpr field<unc_arb_perfevtsel, bits<7, 0>> event{"EventSelect"};
 
-  static constexpr auto unpack_fields(auto use) { return use(threshold, invert, enable, edge, umask,
-      event); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(threshold, invert, enable, edge, umask, event);
+  }
 };
 
 /// Which changes of a cache line's state Nehalem's uncore counts as snoop events.
@@ -305,9 +328,10 @@ struct gq_snoop_mesf {
   /// Count modified lines that become shared.
   static constexpr field<gq_snoop_mesf, bits<0>> modified_to_shared{"ModifiedToShared"};
 
-  static constexpr auto unpack_fields(auto use) { return use(forward_to_invalid, shared_to_invalid,
-      exclusive_to_invalid, modified_to_invalid, forward_to_shared, shared_to_shared,
-      exclusive_to_shared, modified_to_shared); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(forward_to_invalid, shared_to_invalid, exclusive_to_invalid, modified_to_invalid,
+        forward_to_shared, shared_to_shared, exclusive_to_shared, modified_to_shared);
+  }
 };
 
 }  // namespace msrreg::intel

@@ -18,7 +18,9 @@ struct uintr_rr {
   /// One bit a vector.
   static constexpr field<uintr_rr, bits<63, 0>> requests{"Requests"};
 
-  static constexpr auto unpack_fields(auto use) { return use(requests); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(requests);
+  }
 };
 
 /// The program's handler for user interrupts.
@@ -31,7 +33,9 @@ struct uintr_handler {
   /// Linear address at which delivery starts.
   static constexpr field<uintr_handler, bits<63, 0>> handler{"Handler"};
 
-  static constexpr auto unpack_fields(auto use) { return use(handler); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(handler);
+  }
 };
 
 /// The stack for a user interrupt: another one, or a distance to skip on the current one.
@@ -41,7 +45,9 @@ struct uintr_stackadjust {
   static constexpr const char* models =
       "ifs-wide-chunks,since-sapphirerapids,arrowlake,lunarlake,pantherlake,grandridge";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// The vector that announces user interrupts, and the size of the table of targets.
@@ -51,7 +57,9 @@ struct uintr_misc {
   static constexpr const char* models =
       "ifs-wide-chunks,since-sapphirerapids,arrowlake,lunarlake,pantherlake,grandridge";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Finds the descriptor in which senders post this thread's user interrupts.
@@ -61,7 +69,9 @@ struct uintr_pd {
   static constexpr const char* models =
       "ifs-wide-chunks,since-sapphirerapids,arrowlake,lunarlake,pantherlake,grandridge";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 /// Finds the table of the targets that SENDUIPI may interrupt.
@@ -71,7 +81,9 @@ struct uintr_tt {
   static constexpr const char* models =
       "ifs-wide-chunks,since-sapphirerapids,arrowlake,lunarlake,pantherlake,grandridge";
 
-  static constexpr auto unpack_fields(auto use) { return use(); }
+  static constexpr auto unpack_fields(auto use) {
+    return use();
+  }
 };
 
 }  // namespace msrreg::intel

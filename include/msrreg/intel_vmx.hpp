@@ -36,8 +36,10 @@ struct vmx_basic {
   /// ia32-doc; Intel TDX module 1.5.
   static constexpr field<vmx_basic, bits<30, 0>, access_mode::ro> revision_id{"RevisionId"};
 
-  static constexpr auto unpack_fields(auto use) { return use(any_error_code, true_controls,
-      ins_outs_info, memory_type, dual_monitor, addresses_32_bit, vmcs_size, revision_id); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(any_error_code, true_controls, ins_outs_info, memory_type, dual_monitor,
+        addresses_32_bit, vmcs_size, revision_id);
+  }
 };
 
 /// Assorted limits and abilities of VMX.
@@ -79,10 +81,11 @@ struct vmx_misc {
   static constexpr field<vmx_misc, bits<4, 0>, access_mode::ro>
       preemption_timer_rate{"PreemptionTimerRate"};
 
-  static constexpr auto unpack_fields(auto use) { return use(mseg_revision_id,
-      zero_length_injection, vmwrite_any_field, vmxoff_blocks_smi, max_msr_list, cr3_target_count,
-      smbase_readable, processor_trace, activity_wait_for_sipi, activity_shutdown, activity_hlt,
-      stores_lma, preemption_timer_rate); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(mseg_revision_id, zero_length_injection, vmwrite_any_field, vmxoff_blocks_smi,
+        max_msr_list, cr3_target_count, smbase_readable, processor_trace, activity_wait_for_sipi,
+        activity_shutdown, activity_hlt, stores_lma, preemption_timer_rate);
+  }
 };
 
 /// What VMX operation demands of CR0.
@@ -95,7 +98,9 @@ struct vmx_cr0_fixed0 {
   /// Bits that must be 1.
   static constexpr field<vmx_cr0_fixed0, bits<63, 0>, access_mode::ro> required{"Required"};
 
-  static constexpr auto unpack_fields(auto use) { return use(required); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(required);
+  }
 };
 
 /// What VMX operation permits in CR0.
@@ -108,7 +113,9 @@ struct vmx_cr0_fixed1 {
   /// Bits that may be 1.
   static constexpr field<vmx_cr0_fixed1, bits<63, 0>, access_mode::ro> allowed{"Allowed"};
 
-  static constexpr auto unpack_fields(auto use) { return use(allowed); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed);
+  }
 };
 
 /// What VMX operation demands of CR4.
@@ -121,7 +128,9 @@ struct vmx_cr4_fixed0 {
   /// Bits that must be 1.
   static constexpr field<vmx_cr4_fixed0, bits<63, 0>, access_mode::ro> required{"Required"};
 
-  static constexpr auto unpack_fields(auto use) { return use(required); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(required);
+  }
 };
 
 /// What VMX operation permits in CR4.
@@ -134,7 +143,9 @@ struct vmx_cr4_fixed1 {
   /// Bits that may be 1.
   static constexpr field<vmx_cr4_fixed1, bits<63, 0>, access_mode::ro> allowed{"Allowed"};
 
-  static constexpr auto unpack_fields(auto use) { return use(allowed); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed);
+  }
 };
 
 /// Bounds the encodings of the VMCS fields that exist.
@@ -147,7 +158,9 @@ struct vmx_vmcs_enum {
   /// The largest index part in any field's encoding.
   static constexpr field<vmx_vmcs_enum, bits<9, 1>, access_mode::ro> highest_index{"HighestIndex"};
 
-  static constexpr auto unpack_fields(auto use) { return use(highest_index); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(highest_index);
+  }
 };
 
 /// What extended page tables and tagged TLB entries can do.
@@ -209,11 +222,12 @@ struct vmx_ept_vpid_cap {
   /// A page can be executable without being readable.
   static constexpr field<vmx_ept_vpid_cap, bits<0>, access_mode::ro> execute_only{"ExecuteOnly"};
 
-  static constexpr auto unpack_fields(auto use) { return use(max_hlat_prefix_size,
-      invvpid_retain_globals, invvpid_all_contexts, invvpid_single_context, invvpid_address,
-      invvpid, invept_all_contexts, invept_single_context, supervisor_shadow_stack,
-      advanced_exit_info, accessed_dirty, invept, pages_1gib, pages_2mib, write_back, uncacheable,
-      page_walk5, page_walk4, execute_only); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_hlat_prefix_size, invvpid_retain_globals, invvpid_all_contexts,
+        invvpid_single_context, invvpid_address, invvpid, invept_all_contexts,
+        invept_single_context, supervisor_shadow_stack, advanced_exit_info, accessed_dirty, invept,
+        pages_1gib, pages_2mib, write_back, uncacheable, page_walk5, page_walk4, execute_only);
+  }
 };
 
 /// The services that a guest can get from VMFUNC without an exit.
@@ -225,7 +239,9 @@ struct vmx_vmfunc {
   /// It can change to another EPT from a list.
   static constexpr field<vmx_vmfunc, bits<0>, access_mode::ro> eptp_switching{"EptpSwitching"};
 
-  static constexpr auto unpack_fields(auto use) { return use(eptp_switching); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(eptp_switching);
+  }
 };
 
 }  // namespace msrreg::intel

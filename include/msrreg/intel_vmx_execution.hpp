@@ -48,19 +48,20 @@ struct vmx_pinbased_ctls {
   static constexpr field<vmx_pinbased_ctls, bits<0>, access_mode::ro>
       external_interrupt_exiting_required{"ExternalInterruptExitingRequired"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xe9'0000'00e9;
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed, posted_interrupts, preemption_timer, virtual_nmis, nmi_exiting,
+        external_interrupt_exiting, required, posted_interrupts_required, preemption_timer_required,
+        virtual_nmis_required, nmi_exiting_required, external_interrupt_exiting_required);
+  }
+
   static constexpr verdict check_rules(value<vmx_pinbased_ctls> self) {
     if (!((detail::whole(self[required]) & self[allowed]) == self[required])) {
       return {"a control is required but not allowed"};
     }
     return {};
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xe9'0000'00e9;
-  static constexpr auto unpack_fields(auto use) { return use(allowed, posted_interrupts,
-      preemption_timer, virtual_nmis, nmi_exiting, external_interrupt_exiting, required,
-      posted_interrupts_required, preemption_timer_required, virtual_nmis_required,
-      nmi_exiting_required, external_interrupt_exiting_required); }
 };
 
 /// Which of a guest's instructions a hypervisor can intercept.
@@ -203,28 +204,29 @@ struct vmx_procbased_ctls {
   static constexpr field<vmx_procbased_ctls, bits<2>, access_mode::ro>
       interrupt_window_exiting_required{"InterruptWindowExitingRequired"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xfbfb'9e8c'fbfb'9e8c;
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed, secondary_controls, pause_exiting, monitor_exiting, msr_bitmaps,
+        monitor_trap_flag, io_bitmaps, unconditional_io_exiting, mov_dr_exiting, nmi_window_exiting,
+        tpr_shadow, cr8_store_exiting, cr8_load_exiting, tertiary_controls, cr3_store_exiting,
+        cr3_load_exiting, rdtsc_exiting, rdpmc_exiting, mwait_exiting, invlpg_exiting, hlt_exiting,
+        tsc_offsetting, interrupt_window_exiting, required, secondary_controls_required,
+        pause_exiting_required, monitor_exiting_required, msr_bitmaps_required,
+        monitor_trap_flag_required, io_bitmaps_required, unconditional_io_exiting_required,
+        mov_dr_exiting_required, nmi_window_exiting_required, tpr_shadow_required,
+        cr8_store_exiting_required, cr8_load_exiting_required, tertiary_controls_required,
+        cr3_store_exiting_required, cr3_load_exiting_required, rdtsc_exiting_required,
+        rdpmc_exiting_required, mwait_exiting_required, invlpg_exiting_required,
+        hlt_exiting_required, tsc_offsetting_required, interrupt_window_exiting_required);
+  }
+
   static constexpr verdict check_rules(value<vmx_procbased_ctls> self) {
     if (!((detail::whole(self[required]) & self[allowed]) == self[required])) {
       return {"a control is required but not allowed"};
     }
     return {};
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xfbfb'9e8c'fbfb'9e8c;
-  static constexpr auto unpack_fields(auto use) { return use(allowed, secondary_controls,
-      pause_exiting, monitor_exiting, msr_bitmaps, monitor_trap_flag, io_bitmaps,
-      unconditional_io_exiting, mov_dr_exiting, nmi_window_exiting, tpr_shadow, cr8_store_exiting,
-      cr8_load_exiting, tertiary_controls, cr3_store_exiting, cr3_load_exiting, rdtsc_exiting,
-      rdpmc_exiting, mwait_exiting, invlpg_exiting, hlt_exiting, tsc_offsetting,
-      interrupt_window_exiting, required, secondary_controls_required, pause_exiting_required,
-      monitor_exiting_required, msr_bitmaps_required, monitor_trap_flag_required,
-      io_bitmaps_required, unconditional_io_exiting_required, mov_dr_exiting_required,
-      nmi_window_exiting_required, tpr_shadow_required, cr8_store_exiting_required,
-      cr8_load_exiting_required, tertiary_controls_required, cr3_store_exiting_required,
-      cr3_load_exiting_required, rdtsc_exiting_required, rdpmc_exiting_required,
-      mwait_exiting_required, invlpg_exiting_required, hlt_exiting_required,
-      tsc_offsetting_required, interrupt_window_exiting_required); }
 };
 
 /// The second set of controls over a guest, with EPT and APIC virtualization.
@@ -417,32 +419,34 @@ struct vmx_procbased_ctls2 {
   static constexpr field<vmx_procbased_ctls2, bits<0>, access_mode::ro>
       virtualize_apic_accesses_required{"VirtualizeApicAccessesRequired"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xdfff'ffff'dfff'ffff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed, instruction_timeout, bus_lock_detection, enclv_exiting, pconfig,
+        user_wait_pause, tsc_scaling, pt_guest_physical, sub_page_write, mode_based_execute,
+        pasid_translation, xsaves, conceal_from_pt, ept_violation_exception, page_modification_log,
+        rdseed_exiting, encls_exiting, vmcs_shadowing, vm_functions, invpcid, rdrand_exiting,
+        pause_loop_exiting, virtual_interrupt_delivery, apic_register_virtualization,
+        unrestricted_guest, wbinvd_exiting, vpid, virtualize_x2apic, rdtscp,
+        descriptor_table_exiting, ept, virtualize_apic_accesses, required,
+        instruction_timeout_required, bus_lock_detection_required, enclv_exiting_required,
+        pconfig_required, user_wait_pause_required, tsc_scaling_required,
+        pt_guest_physical_required, sub_page_write_required, mode_based_execute_required,
+        pasid_translation_required, xsaves_required, conceal_from_pt_required,
+        ept_violation_exception_required, page_modification_log_required, rdseed_exiting_required,
+        encls_exiting_required, vmcs_shadowing_required, vm_functions_required, invpcid_required,
+        rdrand_exiting_required, pause_loop_exiting_required, virtual_interrupt_delivery_required,
+        apic_register_virtualization_required, unrestricted_guest_required, wbinvd_exiting_required,
+        vpid_required, virtualize_x2apic_required, rdtscp_required,
+        descriptor_table_exiting_required, ept_required, virtualize_apic_accesses_required);
+  }
+
   static constexpr verdict check_rules(value<vmx_procbased_ctls2> self) {
     if (!((detail::whole(self[required]) & self[allowed]) == self[required])) {
       return {"a control is required but not allowed"};
     }
     return {};
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xdfff'ffff'dfff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(allowed, instruction_timeout,
-      bus_lock_detection, enclv_exiting, pconfig, user_wait_pause, tsc_scaling, pt_guest_physical,
-      sub_page_write, mode_based_execute, pasid_translation, xsaves, conceal_from_pt,
-      ept_violation_exception, page_modification_log, rdseed_exiting, encls_exiting, vmcs_shadowing,
-      vm_functions, invpcid, rdrand_exiting, pause_loop_exiting, virtual_interrupt_delivery,
-      apic_register_virtualization, unrestricted_guest, wbinvd_exiting, vpid, virtualize_x2apic,
-      rdtscp, descriptor_table_exiting, ept, virtualize_apic_accesses, required,
-      instruction_timeout_required, bus_lock_detection_required, enclv_exiting_required,
-      pconfig_required, user_wait_pause_required, tsc_scaling_required, pt_guest_physical_required,
-      sub_page_write_required, mode_based_execute_required, pasid_translation_required,
-      xsaves_required, conceal_from_pt_required, ept_violation_exception_required,
-      page_modification_log_required, rdseed_exiting_required, encls_exiting_required,
-      vmcs_shadowing_required, vm_functions_required, invpcid_required, rdrand_exiting_required,
-      pause_loop_exiting_required, virtual_interrupt_delivery_required,
-      apic_register_virtualization_required, unrestricted_guest_required, wbinvd_exiting_required,
-      vpid_required, virtualize_x2apic_required, rdtscp_required, descriptor_table_exiting_required,
-      ept_required, virtualize_apic_accesses_required); }
 };
 
 /// The third set of controls over a guest. None of them is ever required.
@@ -476,8 +480,10 @@ struct vmx_procbased_ctls3 {
   static constexpr field<vmx_procbased_ctls3, bits<0>, access_mode::ro>
       loadiwkey_exiting{"LoadiwkeyExiting"};
 
-  static constexpr auto unpack_fields(auto use) { return use(virtualize_spec_ctrl, msr_list,
-      ipi_virtualization, guest_paging_verification, ept_paging_write, hlat, loadiwkey_exiting); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(virtualize_spec_ctrl, msr_list, ipi_virtualization, guest_paging_verification,
+        ept_paging_write, hlat, loadiwkey_exiting);
+  }
 };
 
 /// As VMX_PINBASED_CTLS, but without the requirements that are kept only for old hypervisors.
@@ -522,19 +528,20 @@ struct vmx_true_pinbased_ctls {
   static constexpr field<vmx_true_pinbased_ctls, bits<0>, access_mode::ro>
       external_interrupt_exiting_required{"ExternalInterruptExitingRequired"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xe9'0000'00e9;
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed, posted_interrupts, preemption_timer, virtual_nmis, nmi_exiting,
+        external_interrupt_exiting, required, posted_interrupts_required, preemption_timer_required,
+        virtual_nmis_required, nmi_exiting_required, external_interrupt_exiting_required);
+  }
+
   static constexpr verdict check_rules(value<vmx_true_pinbased_ctls> self) {
     if (!((detail::whole(self[required]) & self[allowed]) == self[required])) {
       return {"a control is required but not allowed"};
     }
     return {};
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xe9'0000'00e9;
-  static constexpr auto unpack_fields(auto use) { return use(allowed, posted_interrupts,
-      preemption_timer, virtual_nmis, nmi_exiting, external_interrupt_exiting, required,
-      posted_interrupts_required, preemption_timer_required, virtual_nmis_required,
-      nmi_exiting_required, external_interrupt_exiting_required); }
 };
 
 /// As VMX_PROCBASED_CTLS, but without the requirements that are kept only for old hypervisors.
@@ -682,28 +689,29 @@ struct vmx_true_procbased_ctls {
   static constexpr field<vmx_true_procbased_ctls, bits<2>, access_mode::ro>
       interrupt_window_exiting_required{"InterruptWindowExitingRequired"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xfbfb'9e8c'fbfb'9e8c;
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed, secondary_controls, pause_exiting, monitor_exiting, msr_bitmaps,
+        monitor_trap_flag, io_bitmaps, unconditional_io_exiting, mov_dr_exiting, nmi_window_exiting,
+        tpr_shadow, cr8_store_exiting, cr8_load_exiting, tertiary_controls, cr3_store_exiting,
+        cr3_load_exiting, rdtsc_exiting, rdpmc_exiting, mwait_exiting, invlpg_exiting, hlt_exiting,
+        tsc_offsetting, interrupt_window_exiting, required, secondary_controls_required,
+        pause_exiting_required, monitor_exiting_required, msr_bitmaps_required,
+        monitor_trap_flag_required, io_bitmaps_required, unconditional_io_exiting_required,
+        mov_dr_exiting_required, nmi_window_exiting_required, tpr_shadow_required,
+        cr8_store_exiting_required, cr8_load_exiting_required, tertiary_controls_required,
+        cr3_store_exiting_required, cr3_load_exiting_required, rdtsc_exiting_required,
+        rdpmc_exiting_required, mwait_exiting_required, invlpg_exiting_required,
+        hlt_exiting_required, tsc_offsetting_required, interrupt_window_exiting_required);
+  }
+
   static constexpr verdict check_rules(value<vmx_true_procbased_ctls> self) {
     if (!((detail::whole(self[required]) & self[allowed]) == self[required])) {
       return {"a control is required but not allowed"};
     }
     return {};
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xfbfb'9e8c'fbfb'9e8c;
-  static constexpr auto unpack_fields(auto use) { return use(allowed, secondary_controls,
-      pause_exiting, monitor_exiting, msr_bitmaps, monitor_trap_flag, io_bitmaps,
-      unconditional_io_exiting, mov_dr_exiting, nmi_window_exiting, tpr_shadow, cr8_store_exiting,
-      cr8_load_exiting, tertiary_controls, cr3_store_exiting, cr3_load_exiting, rdtsc_exiting,
-      rdpmc_exiting, mwait_exiting, invlpg_exiting, hlt_exiting, tsc_offsetting,
-      interrupt_window_exiting, required, secondary_controls_required, pause_exiting_required,
-      monitor_exiting_required, msr_bitmaps_required, monitor_trap_flag_required,
-      io_bitmaps_required, unconditional_io_exiting_required, mov_dr_exiting_required,
-      nmi_window_exiting_required, tpr_shadow_required, cr8_store_exiting_required,
-      cr8_load_exiting_required, tertiary_controls_required, cr3_store_exiting_required,
-      cr3_load_exiting_required, rdtsc_exiting_required, rdpmc_exiting_required,
-      mwait_exiting_required, invlpg_exiting_required, hlt_exiting_required,
-      tsc_offsetting_required, interrupt_window_exiting_required); }
 };
 
 }  // namespace msrreg::intel

@@ -117,25 +117,27 @@ struct vmx_exit_ctls {
   static constexpr field<vmx_exit_ctls, bits<2>, access_mode::ro>
       save_debug_controls_required{"SaveDebugControlsRequired"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xfffc'9204'fffc'9204;
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed, secondary_controls, save_perf_global_ctrl, load_pkrs, load_cet_state,
+        clear_uinv, clear_lbr_ctl, clear_rtit_ctl, conceal_from_pt, clear_bndcfgs,
+        save_preemption_timer, load_efer, save_efer, load_pat, save_pat, acknowledge_interrupt,
+        load_perf_global_ctrl, host_long_mode, save_debug_controls, required,
+        secondary_controls_required, save_perf_global_ctrl_required, load_pkrs_required,
+        load_cet_state_required, clear_uinv_required, clear_lbr_ctl_required,
+        clear_rtit_ctl_required, conceal_from_pt_required, clear_bndcfgs_required,
+        save_preemption_timer_required, load_efer_required, save_efer_required, load_pat_required,
+        save_pat_required, acknowledge_interrupt_required, load_perf_global_ctrl_required,
+        host_long_mode_required, save_debug_controls_required);
+  }
+
   static constexpr verdict check_rules(value<vmx_exit_ctls> self) {
     if (!((detail::whole(self[required]) & self[allowed]) == self[required])) {
       return {"a control is required but not allowed"};
     }
     return {};
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xfffc'9204'fffc'9204;
-  static constexpr auto unpack_fields(auto use) { return use(allowed, secondary_controls,
-      save_perf_global_ctrl, load_pkrs, load_cet_state, clear_uinv, clear_lbr_ctl, clear_rtit_ctl,
-      conceal_from_pt, clear_bndcfgs, save_preemption_timer, load_efer, save_efer, load_pat,
-      save_pat, acknowledge_interrupt, load_perf_global_ctrl, host_long_mode, save_debug_controls,
-      required, secondary_controls_required, save_perf_global_ctrl_required, load_pkrs_required,
-      load_cet_state_required, clear_uinv_required, clear_lbr_ctl_required, clear_rtit_ctl_required,
-      conceal_from_pt_required, clear_bndcfgs_required, save_preemption_timer_required,
-      load_efer_required, save_efer_required, load_pat_required, save_pat_required,
-      acknowledge_interrupt_required, load_perf_global_ctrl_required, host_long_mode_required,
-      save_debug_controls_required); }
 };
 
 /// The state that the CPU can switch when it enters a guest.
@@ -225,23 +227,24 @@ struct vmx_entry_ctls {
   static constexpr field<vmx_entry_ctls, bits<2>, access_mode::ro>
       load_debug_controls_required{"LoadDebugControlsRequired"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x7f'ee04'007f'ee04;
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed, load_pkrs, load_lbr_ctl, load_cet_state, load_uinv, load_rtit_ctl,
+        conceal_from_pt, load_bndcfgs, load_efer, load_pat, load_perf_global_ctrl,
+        deactivate_dual_monitor, entry_to_smm, guest_long_mode, load_debug_controls, required,
+        load_pkrs_required, load_lbr_ctl_required, load_cet_state_required, load_uinv_required,
+        load_rtit_ctl_required, conceal_from_pt_required, load_bndcfgs_required, load_efer_required,
+        load_pat_required, load_perf_global_ctrl_required, deactivate_dual_monitor_required,
+        entry_to_smm_required, guest_long_mode_required, load_debug_controls_required);
+  }
+
   static constexpr verdict check_rules(value<vmx_entry_ctls> self) {
     if (!((detail::whole(self[required]) & self[allowed]) == self[required])) {
       return {"a control is required but not allowed"};
     }
     return {};
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x7f'ee04'007f'ee04;
-  static constexpr auto unpack_fields(auto use) { return use(allowed, load_pkrs, load_lbr_ctl,
-      load_cet_state, load_uinv, load_rtit_ctl, conceal_from_pt, load_bndcfgs, load_efer, load_pat,
-      load_perf_global_ctrl, deactivate_dual_monitor, entry_to_smm, guest_long_mode,
-      load_debug_controls, required, load_pkrs_required, load_lbr_ctl_required,
-      load_cet_state_required, load_uinv_required, load_rtit_ctl_required, conceal_from_pt_required,
-      load_bndcfgs_required, load_efer_required, load_pat_required, load_perf_global_ctrl_required,
-      deactivate_dual_monitor_required, entry_to_smm_required, guest_long_mode_required,
-      load_debug_controls_required); }
 };
 
 /// The second set of controls over leaving a guest. None of them is ever required.
@@ -254,7 +257,9 @@ struct vmx_exit_ctls2 {
   static constexpr field<vmx_exit_ctls2, bits<3>, access_mode::ro>
       prematurely_busy_shadow_stack{"PrematurelyBusyShadowStack"};
 
-  static constexpr auto unpack_fields(auto use) { return use(prematurely_busy_shadow_stack); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(prematurely_busy_shadow_stack);
+  }
 };
 
 /// As VMX_EXIT_CTLS, but without the requirements that are kept only for old hypervisors.
@@ -371,25 +376,27 @@ struct vmx_true_exit_ctls {
   static constexpr field<vmx_true_exit_ctls, bits<2>, access_mode::ro>
       save_debug_controls_required{"SaveDebugControlsRequired"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0xfffc'9204'fffc'9204;
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed, secondary_controls, save_perf_global_ctrl, load_pkrs, load_cet_state,
+        clear_uinv, clear_lbr_ctl, clear_rtit_ctl, conceal_from_pt, clear_bndcfgs,
+        save_preemption_timer, load_efer, save_efer, load_pat, save_pat, acknowledge_interrupt,
+        load_perf_global_ctrl, host_long_mode, save_debug_controls, required,
+        secondary_controls_required, save_perf_global_ctrl_required, load_pkrs_required,
+        load_cet_state_required, clear_uinv_required, clear_lbr_ctl_required,
+        clear_rtit_ctl_required, conceal_from_pt_required, clear_bndcfgs_required,
+        save_preemption_timer_required, load_efer_required, save_efer_required, load_pat_required,
+        save_pat_required, acknowledge_interrupt_required, load_perf_global_ctrl_required,
+        host_long_mode_required, save_debug_controls_required);
+  }
+
   static constexpr verdict check_rules(value<vmx_true_exit_ctls> self) {
     if (!((detail::whole(self[required]) & self[allowed]) == self[required])) {
       return {"a control is required but not allowed"};
     }
     return {};
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0xfffc'9204'fffc'9204;
-  static constexpr auto unpack_fields(auto use) { return use(allowed, secondary_controls,
-      save_perf_global_ctrl, load_pkrs, load_cet_state, clear_uinv, clear_lbr_ctl, clear_rtit_ctl,
-      conceal_from_pt, clear_bndcfgs, save_preemption_timer, load_efer, save_efer, load_pat,
-      save_pat, acknowledge_interrupt, load_perf_global_ctrl, host_long_mode, save_debug_controls,
-      required, secondary_controls_required, save_perf_global_ctrl_required, load_pkrs_required,
-      load_cet_state_required, clear_uinv_required, clear_lbr_ctl_required, clear_rtit_ctl_required,
-      conceal_from_pt_required, clear_bndcfgs_required, save_preemption_timer_required,
-      load_efer_required, save_efer_required, load_pat_required, save_pat_required,
-      acknowledge_interrupt_required, load_perf_global_ctrl_required, host_long_mode_required,
-      save_debug_controls_required); }
 };
 
 /// As VMX_ENTRY_CTLS, but without the requirements that are kept only for old hypervisors.
@@ -482,23 +489,24 @@ struct vmx_true_entry_ctls {
   static constexpr field<vmx_true_entry_ctls, bits<2>, access_mode::ro>
       load_debug_controls_required{"LoadDebugControlsRequired"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x7f'ee04'007f'ee04;
+  static constexpr auto unpack_fields(auto use) {
+    return use(allowed, load_pkrs, load_lbr_ctl, load_cet_state, load_uinv, load_rtit_ctl,
+        conceal_from_pt, load_bndcfgs, load_efer, load_pat, load_perf_global_ctrl,
+        deactivate_dual_monitor, entry_to_smm, guest_long_mode, load_debug_controls, required,
+        load_pkrs_required, load_lbr_ctl_required, load_cet_state_required, load_uinv_required,
+        load_rtit_ctl_required, conceal_from_pt_required, load_bndcfgs_required, load_efer_required,
+        load_pat_required, load_perf_global_ctrl_required, deactivate_dual_monitor_required,
+        entry_to_smm_required, guest_long_mode_required, load_debug_controls_required);
+  }
+
   static constexpr verdict check_rules(value<vmx_true_entry_ctls> self) {
     if (!((detail::whole(self[required]) & self[allowed]) == self[required])) {
       return {"a control is required but not allowed"};
     }
     return {};
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x7f'ee04'007f'ee04;
-  static constexpr auto unpack_fields(auto use) { return use(allowed, load_pkrs, load_lbr_ctl,
-      load_cet_state, load_uinv, load_rtit_ctl, conceal_from_pt, load_bndcfgs, load_efer, load_pat,
-      load_perf_global_ctrl, deactivate_dual_monitor, entry_to_smm, guest_long_mode,
-      load_debug_controls, required, load_pkrs_required, load_lbr_ctl_required,
-      load_cet_state_required, load_uinv_required, load_rtit_ctl_required, conceal_from_pt_required,
-      load_bndcfgs_required, load_efer_required, load_pat_required, load_perf_global_ctrl_required,
-      deactivate_dual_monitor_required, entry_to_smm_required, guest_long_mode_required,
-      load_debug_controls_required); }
 };
 
 }  // namespace msrreg::intel

@@ -80,14 +80,16 @@ struct apic_base {
   /// This is the CPU that ran the firmware at boot.
   static constexpr field<apic_base, bits<8>> bsp{"BSP"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(base, enable, x2apic_enable, bsp);
+  }
+
   static constexpr verdict check_rules(value<apic_base> self) {
     if (!(self[enable] || !self[x2apic_enable])) {
       return {"x2APIC mode needs the APIC to be on"};
     }
     return {};
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(base, enable, x2apic_enable, bsp); }
 };
 
 /// Tells whether the APIC is locked in x2APIC mode, as SGX and TDX require.
@@ -100,7 +102,9 @@ struct xapic_disable_status {
   static constexpr field<xapic_disable_status, bits<0>, access_mode::ro>
       legacy_xapic_disabled{"LEGACY_XAPIC_DISABLED"};
 
-  static constexpr auto unpack_fields(auto use) { return use(legacy_xapic_disabled); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(legacy_xapic_disabled);
+  }
 };
 
 /// Arms the APIC timer for a moment on the time-stamp counter.
@@ -113,7 +117,9 @@ struct tsc_deadline {
   /// TSC value at which the timer fires; 0 disarms it.
   static constexpr field<tsc_deadline, bits<63, 0>> deadline{"Deadline"};
 
-  static constexpr auto unpack_fields(auto use) { return use(deadline); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(deadline);
+  }
 };
 
 /// The number by which interrupts address this CPU.
@@ -126,7 +132,9 @@ struct x2apic_id {
   /// Unique in the system; its bit groups give the package, core and thread.
   static constexpr field<x2apic_id, bits<31, 0>, access_mode::ro> apic_id{"ApicId"};
 
-  static constexpr auto unpack_fields(auto use) { return use(apic_id); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(apic_id);
+  }
 };
 
 /// The APIC's revision and what it offers.
@@ -146,8 +154,9 @@ struct x2apic_version {
   /// 0x10 and up for an APIC inside the CPU.
   static constexpr field<x2apic_version, bits<7, 0>, access_mode::ro> version{"Version"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ext_apic_space, directed_eoi,
-      max_lvt_entry, version); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ext_apic_space, directed_eoi, max_lvt_entry, version);
+  }
 };
 
 /// Task priority: holds back the less urgent interrupts.
@@ -160,7 +169,9 @@ struct x2apic_tpr {
   /// Only vectors whose high four bits exceed this value's are delivered.
   static constexpr field<x2apic_tpr, bits<7, 0>> priority{"Priority"};
 
-  static constexpr auto unpack_fields(auto use) { return use(priority); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(priority);
+  }
 };
 
 /// Arbitration priority: this CPU's bid for lowest-priority interrupts.
@@ -172,7 +183,9 @@ struct x2apic_apr {
   /// The highest of the task priority and the vectors pending or in service.
   static constexpr field<x2apic_apr, bits<7, 0>, access_mode::ro> priority{"Priority"};
 
-  static constexpr auto unpack_fields(auto use) { return use(priority); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(priority);
+  }
 };
 
 /// Processor priority: the threshold now in force for interrupts.
@@ -185,7 +198,9 @@ struct x2apic_ppr {
   /// The higher of the task priority and the class of the vector in service.
   static constexpr field<x2apic_ppr, bits<7, 0>, access_mode::ro> priority{"Priority"};
 
-  static constexpr auto unpack_fields(auto use) { return use(priority); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(priority);
+  }
 };
 
 /// Ends the interrupt in service, so that the next can be delivered.
@@ -198,7 +213,9 @@ struct x2apic_eoi {
   /// Any value but 0 faults.
   static constexpr field<x2apic_eoi, bits<63, 0>, access_mode::wo> zero{"Zero"};
 
-  static constexpr auto unpack_fields(auto use) { return use(zero); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(zero);
+  }
 };
 
 /// This CPU's address for interrupts in logical mode, computed from its ID.
@@ -213,7 +230,9 @@ struct x2apic_ldr {
   /// One bit, for its place in the cluster.
   static constexpr field<x2apic_ldr, bits<15, 0>, access_mode::ro> logical_id{"LogicalId"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cluster, logical_id); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cluster, logical_id);
+  }
 };
 
 /// The software switch of the APIC, and the vector of spurious interrupts.
@@ -233,8 +252,9 @@ struct x2apic_sivr {
   /// Delivered when an interrupt vanishes before the CPU takes it. Sources: CHIPSEC; coreboot.
   static constexpr field<x2apic_sivr, bits<7, 0>> vector{"Vector"};
 
-  static constexpr auto unpack_fields(auto use) { return use(suppress_eoi_broadcast, focus_disable,
-      software_enable, vector); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(suppress_eoi_broadcast, focus_disable, software_enable, vector);
+  }
 };
 
 /// Interrupts whose handlers have started and not yet sent an EOI, word {n}.
@@ -248,7 +268,9 @@ struct x2apic_isr {
   /// One bit a vector, from 32 times the word's number.
   static constexpr field<x2apic_isr, bits<31, 0>, access_mode::ro> in_service{"InService"};
 
-  static constexpr auto unpack_fields(auto use) { return use(in_service); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(in_service);
+  }
 };
 
 /// Which accepted interrupts were level-triggered, word {n}.
@@ -263,7 +285,9 @@ struct x2apic_tmr {
   static constexpr field<x2apic_tmr, bits<31, 0>, access_mode::ro>
       level_triggered{"LevelTriggered"};
 
-  static constexpr auto unpack_fields(auto use) { return use(level_triggered); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(level_triggered);
+  }
 };
 
 /// Interrupts that wait to be delivered, word {n}.
@@ -277,7 +301,9 @@ struct x2apic_irr {
   /// One bit a vector, from 32 times the word's number.
   static constexpr field<x2apic_irr, bits<31, 0>, access_mode::ro> requested{"Requested"};
 
-  static constexpr auto unpack_fields(auto use) { return use(requested); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(requested);
+  }
 };
 
 /// Errors that the APIC has seen. Write 0 first to bring it up to date.
@@ -308,9 +334,10 @@ struct x2apic_esr {
   /// 6.12.
   static constexpr field<x2apic_esr, bits<0>, access_mode::ro> send_checksum{"SendChecksum"};
 
-  static constexpr auto unpack_fields(auto use) { return use(illegal_register,
-      receive_illegal_vector, send_illegal_vector, redirectable_ipi, receive_accept, send_accept,
-      receive_checksum, send_checksum); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(illegal_register, receive_illegal_vector, send_illegal_vector, redirectable_ipi,
+        receive_accept, send_accept, receive_checksum, send_checksum);
+  }
 };
 
 /// Sends an interrupt to other CPUs when written.
@@ -338,12 +365,14 @@ struct x2apic_icr {
   /// The handler to run, or for a start-up IPI the page to start at.
   static constexpr field<x2apic_icr, bits<7, 0>> vector{"Vector"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(destination, shorthand, level_triggered, level_assert, logical_destination,
+        delivery_mode, vector);
+  }
+
   static constexpr bool is_valid(decltype(destination) /*field*/, value<x2apic_icr> self) {
     return self[shorthand] == apic_shorthand::none;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(destination, shorthand,
-      level_triggered, level_assert, logical_destination, delivery_mode, vector); }
 };
 
 /// Routes the thermal sensor's interrupt.
@@ -363,8 +392,9 @@ struct x2apic_lvt_thermal {
   /// The handler to run for fixed delivery.
   static constexpr field<x2apic_lvt_thermal, bits<7, 0>> vector{"Vector"};
 
-  static constexpr auto unpack_fields(auto use) { return use(masked, pending, delivery_mode,
-      vector); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(masked, pending, delivery_mode, vector);
+  }
 };
 
 /// Routes the interrupt for corrected machine-check errors.
@@ -384,8 +414,9 @@ struct x2apic_lvt_cmci {
   /// The handler to run for fixed delivery.
   static constexpr field<x2apic_lvt_cmci, bits<7, 0>> vector{"Vector"};
 
-  static constexpr auto unpack_fields(auto use) { return use(masked, pending, delivery_mode,
-      vector); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(masked, pending, delivery_mode, vector);
+  }
 };
 
 /// Routes the interrupt for counter overflow. Intel CPUs mask it each time that it fires.
@@ -405,8 +436,9 @@ struct x2apic_lvt_pmi {
   /// The handler to run for fixed delivery.
   static constexpr field<x2apic_lvt_pmi, bits<7, 0>> vector{"Vector"};
 
-  static constexpr auto unpack_fields(auto use) { return use(masked, pending, delivery_mode,
-      vector); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(masked, pending, delivery_mode, vector);
+  }
 };
 
 /// Routes the interrupt for the errors in ESR. Intel has fixed delivery only.
@@ -426,8 +458,9 @@ struct x2apic_lvt_error {
   /// The handler to run for fixed delivery.
   static constexpr field<x2apic_lvt_error, bits<7, 0>> vector{"Vector"};
 
-  static constexpr auto unpack_fields(auto use) { return use(masked, pending, delivery_mode,
-      vector); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(masked, pending, delivery_mode, vector);
+  }
 };
 
 /// Routes the APIC timer's interrupt and chooses its mode.
@@ -451,8 +484,9 @@ struct x2apic_lvt_timer {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x2'0000;
-  static constexpr auto unpack_fields(auto use) { return use(timer_mode, periodic, masked, pending,
-      vector); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(timer_mode, periodic, masked, pending, vector);
+  }
 };
 
 /// Routes interrupt pin {n}. By custom pin 0 is the 8259 and pin 1 is NMI.
@@ -479,8 +513,9 @@ struct x2apic_lvt_lint {
   /// The handler to run for fixed delivery.
   static constexpr field<x2apic_lvt_lint, bits<7, 0>> vector{"Vector"};
 
-  static constexpr auto unpack_fields(auto use) { return use(masked, level_triggered, remote_irr,
-      active_low, pending, delivery_mode, vector); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(masked, level_triggered, remote_irr, active_low, pending, delivery_mode, vector);
+  }
 };
 
 /// Starts the APIC timer when written.
@@ -493,7 +528,9 @@ struct x2apic_init_count {
   /// Divided clock ticks until it fires; 0 stops it.
   static constexpr field<x2apic_init_count, bits<31, 0>> ticks{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ticks); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ticks);
+  }
 };
 
 /// How far the APIC timer has still to count down.
@@ -506,7 +543,9 @@ struct x2apic_cur_count {
   /// Divided clock ticks that are left.
   static constexpr field<x2apic_cur_count, bits<31, 0>, access_mode::ro> ticks{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ticks); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ticks);
+  }
 };
 
 /// Slows the APIC timer's clock.
@@ -520,7 +559,9 @@ struct x2apic_div_conf {
   static constexpr field<x2apic_div_conf, bits<3, 0>, access_mode::rw, apic_divider>
       divider{"Divider"};
 
-  static constexpr auto unpack_fields(auto use) { return use(divider); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(divider);
+  }
 };
 
 /// Interrupts this same CPU, more cheaply than ICR does.
@@ -533,7 +574,9 @@ struct x2apic_self_ipi {
   /// The handler to run.
   static constexpr field<x2apic_self_ipi, bits<7, 0>, access_mode::wo> vector{"Vector"};
 
-  static constexpr auto unpack_fields(auto use) { return use(vector); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(vector);
+  }
 };
 
 /// Lists AMD's additions to the APIC.
@@ -553,8 +596,9 @@ struct x2apic_ext_feature {
   /// Vectors can be masked one by one.
   static constexpr field<x2apic_ext_feature, bits<0>, access_mode::ro> ier_cap{"IerCap"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ext_lvt_count, ext_apic_id_cap,
-      seoi_cap, ier_cap); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ext_lvt_count, ext_apic_id_cap, seoi_cap, ier_cap);
+  }
 };
 
 /// Turns on AMD's additions to the APIC.
@@ -570,7 +614,9 @@ struct x2apic_ext_control {
   /// The X2APIC_IER registers can be written.
   static constexpr field<x2apic_ext_control, bits<0>> ier_en{"IerEn"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ext_apic_id_en, seoi_en, ier_en); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ext_apic_id_en, seoi_en, ier_en);
+  }
 };
 
 /// Ends one chosen interrupt, which need not be the most urgent.
@@ -582,7 +628,9 @@ struct x2apic_seoi {
   /// The interrupt to end.
   static constexpr field<x2apic_seoi, bits<7, 0>> vector{"EoiVec"};
 
-  static constexpr auto unpack_fields(auto use) { return use(vector); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(vector);
+  }
 };
 
 /// Masks vectors one by one, word {n}.
@@ -595,7 +643,9 @@ struct x2apic_ier {
   /// One bit a vector, from 32 times the word's number. Vectors below 16 have none.
   static constexpr field<x2apic_ier, bits<31, 0>> enabled{"Enabled"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enabled); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enabled);
+  }
 };
 
 /// Routes extended source {n}, which firmware gives to IBS, error thresholds or deferred errors.
@@ -615,8 +665,9 @@ struct x2apic_ext_lvt {
   /// The handler to run for fixed delivery.
   static constexpr field<x2apic_ext_lvt, bits<7, 0>> vector{"Vector"};
 
-  static constexpr auto unpack_fields(auto use) { return use(masked, pending, delivery_mode,
-      vector); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(masked, pending, delivery_mode, vector);
+  }
 };
 
 }  // namespace msrreg::x86

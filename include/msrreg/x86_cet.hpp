@@ -35,15 +35,17 @@ struct u_cet {
   /// Returns are checked against the shadow stack.
   static constexpr field<u_cet, bits<0>> sh_stk_en{"SH_STK_EN"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(legacy_bitmap, tracker, suppress, suppress_dis, no_track_en, leg_iw_en, endbr_en,
+        wr_shstk_en, sh_stk_en);
+  }
+
   static constexpr verdict check_rules(value<u_cet> self) {
     if (!(!(self[suppress] && self[tracker]))) {
       return {"SUPPRESS and TRACKER cannot both be set"};
     }
     return {};
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(legacy_bitmap, tracker, suppress,
-      suppress_dis, no_track_en, leg_iw_en, endbr_en, wr_shstk_en, sh_stk_en); }
 };
 
 /// Control-flow protection for the kernel.
@@ -73,15 +75,17 @@ struct s_cet {
   /// Returns are checked against the shadow stack.
   static constexpr field<s_cet, bits<0>> sh_stk_en{"SH_STK_EN"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(legacy_bitmap, tracker, suppress, suppress_dis, no_track_en, leg_iw_en, endbr_en,
+        wr_shstk_en, sh_stk_en);
+  }
+
   static constexpr verdict check_rules(value<s_cet> self) {
     if (!(!(self[suppress] && self[tracker]))) {
       return {"SUPPRESS and TRACKER cannot both be set"};
     }
     return {};
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(legacy_bitmap, tracker, suppress,
-      suppress_dis, no_track_en, leg_iw_en, endbr_en, wr_shstk_en, sh_stk_en); }
 };
 
 /// The shadow stack that is loaded on a change to ring {n}.
@@ -95,7 +99,9 @@ struct pl_ssp {
   /// Linear address of its top.
   static constexpr field<pl_ssp, concat<bits<63, 2>, zeros<2>>> pointer{"Pointer"};
 
-  static constexpr auto unpack_fields(auto use) { return use(pointer); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(pointer);
+  }
 };
 
 /// Finds the shadow stacks that go with the interrupt stack table.
@@ -108,7 +114,9 @@ struct interrupt_ssp_table_addr {
   /// Linear address of eight shadow stack pointers, of which the first is unused.
   static constexpr field<interrupt_ssp_table_addr, bits<63, 0>> table{"Table"};
 
-  static constexpr auto unpack_fields(auto use) { return use(table); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(table);
+  }
 };
 
 }  // namespace msrreg::x86

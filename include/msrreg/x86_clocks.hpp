@@ -19,7 +19,9 @@ struct tsc {
   /// Time since reset, unless software has written it.
   static constexpr field<tsc, bits<63, 0>> ticks{"Ticks"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ticks); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ticks);
+  }
 };
 
 /// How far software has moved this CPU's time-stamp counter. Equal values keep CPUs in step.
@@ -32,7 +34,9 @@ struct tsc_adjust {
   /// Ticks added to the counter.
   static constexpr field<tsc_adjust, bits<63, 0>, access_mode::rw, std::int64_t> offset{"Offset"};
 
-  static constexpr auto unpack_fields(auto use) { return use(offset); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(offset);
+  }
 };
 
 /// The tag that RDTSCP and RDPID return.
@@ -46,7 +50,9 @@ struct tsc_aux {
   /// Linux puts the CPU's number in bits 11:0 and its NUMA node above.
   static constexpr field<tsc_aux, bits<31, 0>> aux{"Aux"};
 
-  static constexpr auto unpack_fields(auto use) { return use(aux); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(aux);
+  }
 };
 
 /// Counts at a fixed rate while the CPU is not idle. Its growth over the TSC's is the busy share.
@@ -60,7 +66,9 @@ struct mperf {
   /// Only differences between two readings mean anything.
   static constexpr field<mperf, bits<63, 0>> ticks{"Ticks"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ticks); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ticks);
+  }
 };
 
 /// Counts real cycles while the CPU is not idle. Its growth over MPERF's is the speed relative to
@@ -75,7 +83,9 @@ struct aperf {
   /// Only differences between two readings mean anything.
   static constexpr field<aperf, bits<63, 0>> cycles{"Cycles"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cycles); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cycles);
+  }
 };
 
 }  // namespace msrreg::x86

@@ -28,6 +28,10 @@ struct signature {
   /// Revision of the silicon.
   static constexpr field<signature, bits<3, 0>, access_mode::ro> stepping{"Stepping"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(extended_family, extended_model, processor_type, base_family, base_model, stepping);
+  }
+
   /// The family as Linux and the manuals number it.
   static constexpr std::optional<double> family(value<signature> self) {
     return self[base_family] == 15 ? (detail::real(self[base_family]) +
@@ -39,9 +43,6 @@ struct signature {
     return self[base_family] >= 6 ? ((detail::real(self[extended_model]) * 16.0) +
         detail::real(self[base_model])) : detail::real(self[base_model]);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(extended_family, extended_model,
-      processor_type, base_family, base_model, stepping); }
 };
 
 /// The version of architectural performance monitoring, and its general counters.
@@ -60,8 +61,9 @@ struct perfmon_info {
   /// Revision of the interface; 0 if there is no PMU, as in many virtual machines.
   static constexpr field<perfmon_info, bits<7, 0>, access_mode::ro> version{"Version"};
 
-  static constexpr auto unpack_fields(auto use) { return use(event_mask_length, counter_width,
-      num_counters, version); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(event_mask_length, counter_width, num_counters, version);
+  }
 };
 
 /// The architectural events that this CPU lacks: a clear bit means that the event can be counted.
@@ -93,14 +95,15 @@ struct perfmon_events {
   /// Unhalted cycles at the core's own rate cannot be counted.
   static constexpr field<perfmon_events, bits<0>, access_mode::ro> no_core_cycles{"NoCoreCycles"};
 
-  static constexpr bool is_valid(decltype(no_topdown_slots) /*field*/, value<perfmon_events>
-      /*self*/, value<perfmon_info> perfmon_info_value) {
-    return perfmon_info_value[perfmon_info::event_mask_length] > 7;
+  static constexpr auto unpack_fields(auto use) {
+    return use(no_topdown_slots, no_branch_misses, no_branches, no_llc_misses, no_llc_references,
+        no_reference_cycles, no_instructions, no_core_cycles);
   }
 
-  static constexpr auto unpack_fields(auto use) { return use(no_topdown_slots, no_branch_misses,
-      no_branches, no_llc_misses, no_llc_references, no_reference_cycles, no_instructions,
-      no_core_cycles); }
+  static constexpr bool is_valid(decltype(no_topdown_slots) /*field*/,
+      value<perfmon_events> /*self*/, value<perfmon_info> perfmon_info_value) {
+    return perfmon_info_value[perfmon_info::event_mask_length] > 7;
+  }
 };
 
 /// Lists the fixed counters one by one, from version 5 on, so that there can be gaps.
@@ -113,7 +116,9 @@ struct perfmon_fixed_mask {
   static constexpr field<perfmon_fixed_mask, bits<31, 0>, access_mode::ro>
       fixed_counters{"FixedCounters"};
 
-  static constexpr auto unpack_fields(auto use) { return use(fixed_counters); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(fixed_counters);
+  }
 };
 
 /// The number and size of the fixed counters.
@@ -132,8 +137,9 @@ struct perfmon_fixed {
   static constexpr field<perfmon_fixed, bits<4, 0>, access_mode::ro>
       num_fixed_counters{"NumFixedCounters"};
 
-  static constexpr auto unpack_fields(auto use) { return use(any_thread_deprecated,
-      fixed_counter_width, num_fixed_counters); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(any_thread_deprecated, fixed_counter_width, num_fixed_counters);
+  }
 };
 
 /// How wide physical and virtual addresses are.
@@ -150,8 +156,9 @@ struct address_sizes {
   /// Width of a physical address (MAXPHYADDR).
   static constexpr field<address_sizes, bits<7, 0>, access_mode::ro> physical_bits{"PhysicalBits"};
 
-  static constexpr auto unpack_fields(auto use) { return use(guest_physical_bits, linear_bits,
-      physical_bits); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(guest_physical_bits, linear_bits, physical_bits);
+  }
 };
 
 /// AMD's speculation controls and other extensions. Intel sets only WBNOINVD, but hypervisors set
@@ -223,10 +230,12 @@ struct extended_features {
   /// The instruction that zeroes a cache line exists.
   static constexpr field<extended_features, bits<0>, access_mode::ro> clzero{"CLZERO"};
 
-  static constexpr auto unpack_fields(auto use) { return use(brs, ibpb_ret, btc_no, psfd, cppc,
-      ssb_no, virt_ssbd, ssbd, ppin, invlpgb_nested, no_lmsle, ibrs_same_mode, ibrs_preferred,
-      stibp_always_on, ibrs_always_on, stibp, ibrs, interruptible_wbinvd, ibpb, wbnoinvd, mcommit,
-      mbe, rdpru, invlpgb, xsave_error_pointers, irperf, clzero); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(brs, ibpb_ret, btc_no, psfd, cppc, ssb_no, virt_ssbd, ssbd, ppin, invlpgb_nested,
+        no_lmsle, ibrs_same_mode, ibrs_preferred, stibp_always_on, ibrs_always_on, stibp, ibrs,
+        interruptible_wbinvd, ibpb, wbnoinvd, mcommit, mbe, rdpru, invlpgb, xsave_error_pointers,
+        irperf, clzero);
+  }
 };
 
 /// How many threads a package has, and how they are numbered.
@@ -242,8 +251,9 @@ struct package_size {
   /// Threads in the package, less one.
   static constexpr field<package_size, bits<7, 0>, access_mode::ro> last_thread{"NC"};
 
-  static constexpr auto unpack_fields(auto use) { return use(perf_tsc_size, apic_id_size,
-      last_thread); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(perf_tsc_size, apic_id_size, last_thread);
+  }
 };
 
 /// The largest operands of INVLPGB and RDPRU.
@@ -259,7 +269,9 @@ struct instruction_limits {
   static constexpr field<instruction_limits, bits<15, 0>, access_mode::ro>
       invlpgb_count_max{"InvlpgbCountMax"};
 
-  static constexpr auto unpack_fields(auto use) { return use(max_rdpru_id, invlpgb_count_max); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(max_rdpru_id, invlpgb_count_max);
+  }
 };
 
 }  // namespace msrreg::x86

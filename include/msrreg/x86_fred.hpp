@@ -19,7 +19,9 @@ struct fred_rsp {
   /// Linear address of its top, a multiple of 64.
   static constexpr field<fred_rsp, bits<63, 0>> stack_pointer{"StackPointer"};
 
-  static constexpr auto unpack_fields(auto use) { return use(stack_pointer); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(stack_pointer);
+  }
 };
 
 /// The lowest stack level on which each exception is handled when it hits the kernel.
@@ -94,6 +96,13 @@ struct fred_stklvls {
   /// Stack level for exception 0.
   static constexpr field<fred_stklvls, bits<1, 0>> vector0{"Vector0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(vector31, vector30, vector29, vector28, vector27, vector26, vector25, vector24,
+        vector23, vector22, vector21, vector20, vector19, vector18, vector17, vector16, vector15,
+        vector14, vector13, vector12, vector11, vector10, vector9, vector8, vector7, vector6,
+        vector5, vector4, vector3, vector2, vector1, vector0);
+  }
+
   template <unsigned Index>
   static constexpr auto vector = detail::element<Index>(vector0, vector1, vector2, vector3, vector4,
       vector5, vector6, vector7, vector8, vector9, vector10, vector11, vector12, vector13, vector14,
@@ -105,11 +114,6 @@ struct fred_stklvls {
         vector15, vector16, vector17, vector18, vector19, vector20, vector21, vector22, vector23,
         vector24, vector25, vector26, vector27, vector28, vector29, vector30, vector31);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(vector31, vector30, vector29, vector28,
-      vector27, vector26, vector25, vector24, vector23, vector22, vector21, vector20, vector19,
-      vector18, vector17, vector16, vector15, vector14, vector13, vector12, vector11, vector10,
-      vector9, vector8, vector7, vector6, vector5, vector4, vector3, vector2, vector1, vector0); }
 };
 
 /// The shadow stack of stack level {n}. Level 0 uses PL0_SSP.
@@ -123,7 +127,9 @@ struct fred_ssp {
   /// Linear address of its top.
   static constexpr field<fred_ssp, bits<63, 0>> pointer{"Pointer"};
 
-  static constexpr auto unpack_fields(auto use) { return use(pointer); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(pointer);
+  }
 };
 
 /// Where events enter the kernel, and how they use its stack.
@@ -140,8 +146,9 @@ struct fred_config {
   /// Stack left untouched when an event stays on the same one. In B.
   static constexpr field<fred_config, concat<bits<8, 6>, zeros<6>>> red_zone{"RedZone"};
 
-  static constexpr auto unpack_fields(auto use) { return use(entry_point, interrupt_stack_level,
-      red_zone); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(entry_point, interrupt_stack_level, red_zone);
+  }
 };
 
 }  // namespace msrreg::x86

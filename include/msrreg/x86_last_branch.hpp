@@ -18,7 +18,9 @@ struct last_branch_from_ip {
   /// Of the branch or the interrupted instruction.
   static constexpr field<last_branch_from_ip, bits<63, 0>, access_mode::ro> address{"Address"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// Where the last branch, interrupt or exception went.
@@ -35,7 +37,9 @@ struct last_branch_to_ip {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x1fff'ffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(address, implemented_bits); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address, implemented_bits);
+  }
 };
 
 /// Where the last branch before an interrupt or exception came from.
@@ -48,7 +52,9 @@ struct last_int_from_ip {
   /// Of the branch instruction.
   static constexpr field<last_int_from_ip, bits<63, 0>, access_mode::unknown> address{"Address"};
 
-  static constexpr auto unpack_fields(auto use) { return use(address); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address);
+  }
 };
 
 /// Where the last branch before an interrupt or exception went.
@@ -66,7 +72,9 @@ struct last_int_to_ip {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x1fff'ffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(address, implemented_bits); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(address, implemented_bits);
+  }
 };
 
 }  // namespace msrreg::x86

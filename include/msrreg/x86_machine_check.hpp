@@ -149,9 +149,10 @@ struct mcg_cap {
   /// Error banks that this CPU sees.
   static constexpr field<mcg_cap, bits<7, 0>, access_mode::ro> bank_count{"Count"};
 
-  static constexpr auto unpack_fields(auto use) { return use(local_mce, extended_log,
-      firmware_first, software_recovery, extended_count, seam_non_root, threshold_status, cmci,
-      extended_state, has_mcg_ctl, bank_count); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(local_mce, extended_log, firmware_first, software_recovery, extended_count,
+        seam_non_root, threshold_status, cmci, extended_state, has_mcg_ctl, bank_count);
+  }
 };
 
 /// Tells a machine-check handler whether the interrupted code can go on.
@@ -178,7 +179,9 @@ struct mcg_status {
   /// it; coreboot.
   static constexpr field<mcg_status, bits<0>> ripv{"RIPV"};
 
-  static constexpr auto unpack_fields(auto use) { return use(seam_nr, lmce_s, mcip, eipv, ripv); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(seam_nr, lmce_s, mcip, eipv, ripv);
+  }
 };
 
 /// The main switch for error reporting. Software writes all ones or all zeros.
@@ -192,7 +195,9 @@ struct mcg_ctl {
   /// On AMD one bit a bank; on Intel the meaning depends on the model.
   static constexpr field<mcg_ctl, bits<63, 0>> enables{"Enables"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enables); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enables);
+  }
 };
 
 /// Makes the memory controller's banks log more.
@@ -205,7 +210,9 @@ struct error_control {
   /// Bits 36:32 of their status say more about a corrected error.
   static constexpr field<error_control, bits<1>> mem_error_log_enable{"MemErrorLogEnable"};
 
-  static constexpr auto unpack_fields(auto use) { return use(mem_error_log_enable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(mem_error_log_enable);
+  }
 };
 
 /// Opts in to local machine checks, once FEATURE_CONTROL allows them.
@@ -218,7 +225,9 @@ struct mcg_ext_ctl {
   /// A recoverable error interrupts only the CPU that met it.
   static constexpr field<mcg_ext_ctl, bits<0>> lmce_en{"LMCE_EN"};
 
-  static constexpr auto unpack_fields(auto use) { return use(lmce_en); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(lmce_en);
+  }
 };
 
 /// Chooses which errors of bank {n} raise an exception. The others are still logged.
@@ -232,7 +241,9 @@ struct mc_ctl {
   /// One bit for each kind of error; the kinds depend on the bank and the model.
   static constexpr field<mc_ctl, bits<63, 0>> enables{"Enables"};
 
-  static constexpr auto unpack_fields(auto use) { return use(enables); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(enables);
+  }
 };
 
 /// The error that bank {n} has logged. Writing 0 clears it.
@@ -321,6 +332,15 @@ struct mc_status {
   /// 0x10). Single source: Linux 6.12.
   static constexpr field<mc_status, bits<1, 0>, access_mode::rw, mca_cache_level> cache_level{"LL"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x180'7900'3f3f'10ff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(val, over, uc, en, miscv, addrv, pcc, signaled, err_core_id_val, action_required,
+        tcc, synd_v, corrected_count, cecc, uecc, deferred, poison, scrub, err_core_id, model_code,
+        addr_lsb, error_code_ext, error_code, filtered, request, memory_operation, transaction,
+        memory_channel, cache_level);
+  }
+
   static constexpr bool is_valid(decltype(over) /*field*/, value<mc_status> self) {
     return self[val];
   }
@@ -406,23 +426,25 @@ struct mc_status {
   }
   static constexpr bool is_valid(decltype(cache_level) /*field*/, value<mc_status> self) {
     return self[val] && ((detail::whole(self[error_code]) & 0xef00) == 0x100 ||
-        (detail::whole(self[error_code]) & 0xe800) == 0x800 || (detail::whole(self[error_code]) &
-        0xeffc) == 0xc || (detail::whole(self[error_code]) & 0xeff0) == 0x10);
+        (detail::whole(self[error_code]) & 0xe800) == 0x800 ||
+        (detail::whole(self[error_code]) & 0xeffc) == 0xc ||
+        (detail::whole(self[error_code]) & 0xeff0) == 0x10);
   }
 
   /// Without MCG_CAP's MCG_SER_P, every uncorrected error is fatal. On intel.
   static constexpr std::optional<mca_severity> intel_severity(value<mc_status> self) {
-    return !self[val] ? mca_severity::none : !self[uc] ? mca_severity::corrected : self[pcc] ?
-        mca_severity::fatal : self[action_required] ? mca_severity::action_required : self[signaled]
-        || (detail::whole(self[error_code]) & 0xeff0) == 0xc0 || (detail::whole(self[error_code]) &
-        0xefff) == 0x17a ? mca_severity::action_optional : mca_severity::uncorrected_no_action;
+    return !self[val] ? mca_severity::none : !self[uc] ? mca_severity::corrected :
+        self[pcc] ? mca_severity::fatal : self[action_required] ? mca_severity::action_required :
+        self[signaled] || (detail::whole(self[error_code]) & 0xeff0) == 0xc0 ||
+        (detail::whole(self[error_code]) & 0xefff) == 0x17a ? mca_severity::action_optional :
+        mca_severity::uncorrected_no_action;
   }
 
   /// On amd.
   static constexpr std::optional<mca_severity> amd_severity(value<mc_status> self) {
-    return !self[val] ? mca_severity::none : self[uc] ? (self[pcc] ? mca_severity::fatal :
-        mca_severity::uncorrected) : self[deferred] ? mca_severity::deferred :
-        mca_severity::corrected;
+    return !self[val] ? mca_severity::none :
+        self[uc] ? (self[pcc] ? mca_severity::fatal : mca_severity::uncorrected) :
+        self[deferred] ? mca_severity::deferred : mca_severity::corrected;
   }
 
   static constexpr std::optional<mca_error_class> error_class(value<mc_status> self) {
@@ -431,26 +453,21 @@ struct mc_status {
     }
     return (detail::whole(self[error_code]) & 0xe000) != 0 ? mca_error_class::unknown :
         (detail::whole(self[error_code]) & 0xfff) == 0xe0b ? mca_error_class::io :
-        (detail::whole(self[error_code]) & 0x800) != 0 ? mca_error_class::bus : self[error_code] ==
-        0x400 ? mca_error_class::internal_timer : (detail::whole(self[error_code]) & 0x400) != 0 ?
-        mca_error_class::internal : (detail::whole(self[error_code]) & 0xf00) == 0x100 ||
+        (detail::whole(self[error_code]) & 0x800) != 0 ? mca_error_class::bus :
+        self[error_code] == 0x400 ? mca_error_class::internal_timer :
+        (detail::whole(self[error_code]) & 0x400) != 0 ? mca_error_class::internal :
+        (detail::whole(self[error_code]) & 0xf00) == 0x100 ||
         (detail::whole(self[error_code]) & 0xffc) == 0xc ? mca_error_class::cache :
         (detail::whole(self[error_code]) & 0xf80) == 0x280 ? mca_error_class::memory_as_cache :
         (detail::whole(self[error_code]) & 0xf80) == 0x80 ? mca_error_class::memory_controller :
-        (detail::whole(self[error_code]) & 0xff0) == 0x10 ? mca_error_class::tlb : self[error_code]
-        == 1 ? mca_error_class::unclassified : self[error_code] == 2 ?
-        mca_error_class::microcode_rom_parity : self[error_code] == 3 ? mca_error_class::external :
-        self[error_code] == 4 ? mca_error_class::redundancy_check : self[error_code] == 5 ?
-        mca_error_class::internal_parity : self[error_code] == 6 ? mca_error_class::smm_code_access
-        : mca_error_class::unknown;
+        (detail::whole(self[error_code]) & 0xff0) == 0x10 ? mca_error_class::tlb :
+        self[error_code] == 1 ? mca_error_class::unclassified :
+        self[error_code] == 2 ? mca_error_class::microcode_rom_parity :
+        self[error_code] == 3 ? mca_error_class::external :
+        self[error_code] == 4 ? mca_error_class::redundancy_check :
+        self[error_code] == 5 ? mca_error_class::internal_parity :
+        self[error_code] == 6 ? mca_error_class::smm_code_access : mca_error_class::unknown;
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x180'7900'3f3f'10ff;
-  static constexpr auto unpack_fields(auto use) { return use(val, over, uc, en, miscv, addrv, pcc,
-      signaled, err_core_id_val, action_required, tcc, synd_v, corrected_count, cecc, uecc,
-      deferred, poison, scrub, err_core_id, model_code, addr_lsb, error_code_ext, error_code,
-      filtered, request, memory_operation, transaction, memory_channel, cache_level); }
 };
 
 /// Where the error in bank {n} happened.
@@ -471,12 +488,18 @@ struct mc_addr {
   /// mc_status.addrv. On zen1, zen2.
   static constexpr field<mc_addr, bits<55, 0>> error_addr_zen1{"ErrorAddr"};
 
+  /// Bits that several fields read, for different CPUs or in different ways.
+  static constexpr std::uint64_t overlaid_bits = 0x3fff'ffff'ffff'ffff;
+  static constexpr auto unpack_fields(auto use) {
+    return use(address, lsb, error_addr_zen3, error_addr_zen1);
+  }
+
   static constexpr bool is_valid(decltype(address) /*field*/, value<mc_addr> /*self*/,
       value<mc_status> mc_status_value) {
     return mc_status_value[mc_status::addrv];
   }
-  static constexpr bool is_valid(decltype(lsb) /*field*/, value<mc_addr> /*self*/, value<mc_status>
-      mc_status_value) {
+  static constexpr bool is_valid(decltype(lsb) /*field*/, value<mc_addr> /*self*/,
+      value<mc_status> mc_status_value) {
     return mc_status_value[mc_status::addrv];
   }
   static constexpr bool is_valid(decltype(error_addr_zen3) /*field*/, value<mc_addr> /*self*/,
@@ -487,11 +510,6 @@ struct mc_addr {
       value<mc_status> mc_status_value) {
     return mc_status_value[mc_status::addrv];
   }
-
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x3fff'ffff'ffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(address, lsb, error_addr_zen3,
-      error_addr_zen1); }
 };
 
 /// On Intel, how to read the address in bank {n}. On AMD, the bank's error counter.
@@ -532,6 +550,11 @@ struct mc_misc {
   /// mc_status.miscv. On intel. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<mc_misc, bits<5, 0>> address_lsb{"AddressLsb"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(present, cnt_p, locked, int_p, lvt_offset, cnt_en, threshold_int_type, overflow,
+        err_cnt, blk_ptr, address_mode, address_lsb);
+  }
+
   static constexpr bool is_valid(decltype(address_mode) /*field*/, value<mc_misc> /*self*/,
       value<mc_status> mc_status_value) {
     return mc_status_value[mc_status::miscv];
@@ -540,10 +563,6 @@ struct mc_misc {
       value<mc_status> mc_status_value) {
     return mc_status_value[mc_status::miscv];
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(present, cnt_p, locked, int_p,
-      lvt_offset, cnt_en, threshold_int_type, overflow, err_cnt, blk_ptr, address_mode,
-      address_lsb); }
 };
 
 /// Makes bank {n} interrupt after a number of corrected errors.
@@ -559,7 +578,9 @@ struct mc_ctl2 {
   /// The count of corrected errors at which it fires.
   static constexpr field<mc_ctl2, bits<14, 0>> threshold{"Threshold"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cmci_en, threshold); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cmci_en, threshold);
+  }
 };
 
 }  // namespace msrreg::x86

@@ -48,8 +48,9 @@ struct mtrr_cap {
   /// CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it.
   static constexpr field<mtrr_cap, bits<7, 0>, access_mode::ro> variable_count{"VCNT"};
 
-  static constexpr auto unpack_fields(auto use) { return use(prmrr, smrr, wc, fix, variable_count);
-      }
+  static constexpr auto unpack_fields(auto use) {
+    return use(prmrr, smrr, wc, fix, variable_count);
+  }
 };
 
 /// Turns the range registers on, and covers the memory that none of them does.
@@ -68,14 +69,16 @@ struct mtrr_def_type {
   /// coreboot.
   static constexpr field<mtrr_def_type, bits<2, 0>, access_mode::rw, memory_type> type{"Type"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(enable, fixed_enable, type);
+  }
+
   static constexpr verdict check_rules(value<mtrr_def_type> self) {
     if (!(self[type] != memory_type::uncacheable_minus)) {
       return {"UC- is only for the PAT"};
     }
     return {};
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(enable, fixed_enable, type); }
 };
 
 /// Where variable range {n} starts, and how it is cached.
@@ -91,14 +94,16 @@ struct mtrr_physbase {
   /// How the range is cached.
   static constexpr field<mtrr_physbase, bits<7, 0>, access_mode::rw, memory_type> type{"Type"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(phys_base, type);
+  }
+
   static constexpr verdict check_rules(value<mtrr_physbase> self) {
     if (!(self[type] != memory_type::uncacheable_minus)) {
       return {"UC- is only for the PAT"};
     }
     return {};
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(phys_base, type); }
 };
 
 /// How large variable range {n} is, and whether it is in use.
@@ -116,17 +121,19 @@ struct mtrr_physmask {
   /// The range is in use.
   static constexpr field<mtrr_physmask, bits<11>> enable{"V"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(phys_mask, enable);
+  }
+
   /// Holds for a mask without holes. In MiB.
-  static constexpr std::optional<double> size(value<mtrr_physmask> self, value<address_sizes>
-      address_sizes_value) {
+  static constexpr std::optional<double> size(value<mtrr_physmask> self,
+      value<address_sizes> address_sizes_value) {
     if (!(self[enable])) {
       return std::nullopt;
     }
     return (detail::pow2(detail::real(address_sizes_value[address_sizes::physical_bits])) -
         detail::real(self[phys_mask])) / 1048576.0;
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(phys_mask, enable); }
 };
 
 /// How the first 512 KiB are cached, in eight ranges of 64 KiB.
@@ -185,6 +192,12 @@ struct mtrr_fix64k {
   /// How range 0 is cached.
   static constexpr field<mtrr_fix64k, bits<2, 0>, access_mode::rw, memory_type> type0{"Type0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(rd_dram7, wr_dram7, type7, rd_dram6, wr_dram6, type6, rd_dram5, wr_dram5, type5,
+        rd_dram4, wr_dram4, type4, rd_dram3, wr_dram3, type3, rd_dram2, wr_dram2, type2, rd_dram1,
+        wr_dram1, type1, rd_dram0, wr_dram0, type0);
+  }
+
   template <unsigned Index>
   static constexpr auto rd_dram = detail::element<Index>(rd_dram0, rd_dram1, rd_dram2, rd_dram3,
       rd_dram4, rd_dram5, rd_dram6, rd_dram7);
@@ -207,10 +220,6 @@ struct mtrr_fix64k {
   static constexpr auto type_at(unsigned index) {
     return detail::element_at(index, 8, type0, type1, type2, type3, type4, type5, type6, type7);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(rd_dram7, wr_dram7, type7, rd_dram6,
-      wr_dram6, type6, rd_dram5, wr_dram5, type5, rd_dram4, wr_dram4, type4, rd_dram3, wr_dram3,
-      type3, rd_dram2, wr_dram2, type2, rd_dram1, wr_dram1, type1, rd_dram0, wr_dram0, type0); }
 };
 
 /// How 128 KiB are cached, in eight ranges of 16 KiB: block {n}, counted from 0x80000.
@@ -272,6 +281,12 @@ struct mtrr_fix16k {
   /// How range 0 is cached.
   static constexpr field<mtrr_fix16k, bits<2, 0>, access_mode::rw, memory_type> type0{"Type0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(rd_dram7, wr_dram7, type7, rd_dram6, wr_dram6, type6, rd_dram5, wr_dram5, type5,
+        rd_dram4, wr_dram4, type4, rd_dram3, wr_dram3, type3, rd_dram2, wr_dram2, type2, rd_dram1,
+        wr_dram1, type1, rd_dram0, wr_dram0, type0);
+  }
+
   template <unsigned Index>
   static constexpr auto rd_dram = detail::element<Index>(rd_dram0, rd_dram1, rd_dram2, rd_dram3,
       rd_dram4, rd_dram5, rd_dram6, rd_dram7);
@@ -294,10 +309,6 @@ struct mtrr_fix16k {
   static constexpr auto type_at(unsigned index) {
     return detail::element_at(index, 8, type0, type1, type2, type3, type4, type5, type6, type7);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(rd_dram7, wr_dram7, type7, rd_dram6,
-      wr_dram6, type6, rd_dram5, wr_dram5, type5, rd_dram4, wr_dram4, type4, rd_dram3, wr_dram3,
-      type3, rd_dram2, wr_dram2, type2, rd_dram1, wr_dram1, type1, rd_dram0, wr_dram0, type0); }
 };
 
 /// How 32 KiB are cached, in eight ranges of 4 KiB: block {n}, counted from 0xc0000.
@@ -362,6 +373,12 @@ struct mtrr_fix4k {
   /// How range 0 is cached.
   static constexpr field<mtrr_fix4k, bits<2, 0>, access_mode::rw, memory_type> type0{"Type0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(rd_dram7, wr_dram7, type7, rd_dram6, wr_dram6, type6, rd_dram5, wr_dram5, type5,
+        rd_dram4, wr_dram4, type4, rd_dram3, wr_dram3, type3, rd_dram2, wr_dram2, type2, rd_dram1,
+        wr_dram1, type1, rd_dram0, wr_dram0, type0);
+  }
+
   template <unsigned Index>
   static constexpr auto rd_dram = detail::element<Index>(rd_dram0, rd_dram1, rd_dram2, rd_dram3,
       rd_dram4, rd_dram5, rd_dram6, rd_dram7);
@@ -384,10 +401,6 @@ struct mtrr_fix4k {
   static constexpr auto type_at(unsigned index) {
     return detail::element_at(index, 8, type0, type1, type2, type3, type4, type5, type6, type7);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(rd_dram7, wr_dram7, type7, rd_dram6,
-      wr_dram6, type6, rd_dram5, wr_dram5, type5, rd_dram4, wr_dram4, type4, rd_dram3, wr_dram3,
-      type3, rd_dram2, wr_dram2, type2, rd_dram1, wr_dram1, type1, rd_dram0, wr_dram0, type0); }
 };
 
 /// The eight ways of caching that a page table entry can choose from.
@@ -415,14 +428,15 @@ struct pat {
   /// For pages whose PAT, PCD and PWT bits spell 0.
   static constexpr field<pat, bits<2, 0>, access_mode::rw, memory_type> pa0{"PA0"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(pa7, pa6, pa5, pa4, pa3, pa2, pa1, pa0);
+  }
+
   template <unsigned Index>
   static constexpr auto pa = detail::element<Index>(pa0, pa1, pa2, pa3, pa4, pa5, pa6, pa7);
   static constexpr auto pa_at(unsigned index) {
     return detail::element_at(index, 8, pa0, pa1, pa2, pa3, pa4, pa5, pa6, pa7);
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(pa7, pa6, pa5, pa4, pa3, pa2, pa1,
-      pa0); }
 };
 
 }  // namespace msrreg::x86

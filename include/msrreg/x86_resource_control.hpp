@@ -26,7 +26,9 @@ struct l3_qos_cfg {
   /// Each class has two masks: the even one for data, the odd one for code.
   static constexpr field<l3_qos_cfg, bits<0>> cdp{"CDP"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cdp); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cdp);
+  }
 };
 
 /// Splits the L2 cache's masks between code and data.
@@ -38,7 +40,9 @@ struct l2_qos_cfg {
   /// Each class has two masks: the even one for data, the odd one for code.
   static constexpr field<l2_qos_cfg, bits<0>> cdp{"CDP"};
 
-  static constexpr auto unpack_fields(auto use) { return use(cdp); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(cdp);
+  }
 };
 
 /// Chooses what QM_CTR reports.
@@ -54,7 +58,9 @@ struct qm_evtsel {
   /// Which resource. See qm_event.
   static constexpr field<qm_evtsel, bits<7, 0>> event_id{"EventID"};
 
-  static constexpr auto unpack_fields(auto use) { return use(rmid, event_id); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(rmid, event_id);
+  }
 };
 
 /// The cache occupancy or traffic that QM_EVTSEL asks for.
@@ -72,11 +78,13 @@ struct qm_ctr {
   /// Sources: TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC.
   static constexpr field<qm_ctr, bits<61, 0>, access_mode::ro> data{"Data"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(error, unavailable, data);
+  }
+
   static constexpr bool is_valid(decltype(data) /*field*/, value<qm_ctr> self) {
     return !self[error] && !self[unavailable];
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(error, unavailable, data); }
 };
 
 /// Tags what this CPU runs now, for allocation and for monitoring.
@@ -90,7 +98,9 @@ struct pqr_assoc {
   /// The ID under which its use is counted.
   static constexpr field<pqr_assoc, bits<31, 0>> rmid{"RMID"};
 
-  static constexpr auto unpack_fields(auto use) { return use(class_of_service, rmid); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(class_of_service, rmid);
+  }
 };
 
 /// The part of the L3 cache that class {n} may fill.
@@ -103,7 +113,9 @@ struct l3_qos_mask {
   /// One bit a portion; CPUID leaf 0x10.1 says how many. Most Intel CPUs allow no gaps.
   static constexpr field<l3_qos_mask, bits<31, 0>> ways{"CBM"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ways); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ways);
+  }
 };
 
 /// How monitoring IDs are shared between the sub-NUMA nodes of a package.
@@ -115,7 +127,9 @@ struct rmid_snc_config {
   /// Each ID belongs to one node; while clear, every node has its own counter for it.
   static constexpr field<rmid_snc_config, bits<0>> legacy{"Legacy"};
 
-  static constexpr auto unpack_fields(auto use) { return use(legacy); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(legacy);
+  }
 };
 
 /// The part of the L2 cache that class {n} may fill.
@@ -128,7 +142,9 @@ struct l2_qos_mask {
   /// One bit a portion; CPUID leaf 0x10.2 says how many.
   static constexpr field<l2_qos_mask, bits<31, 0>> ways{"CBM"};
 
-  static constexpr auto unpack_fields(auto use) { return use(ways); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(ways);
+  }
 };
 
 /// Slows the memory requests of class {n}.
@@ -141,7 +157,9 @@ struct mba_throttle {
   /// 0 for full speed. Where the scale is linear, the percentage of bandwidth to take away.
   static constexpr field<mba_throttle, bits<63, 0>> delay{"Delay"};
 
-  static constexpr auto unpack_fields(auto use) { return use(delay); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(delay);
+  }
 };
 
 }  // namespace msrreg::x86

@@ -44,8 +44,10 @@ struct spec_ctrl {
   /// Less privileged code cannot steer indirect branches (Spectre v2).
   static constexpr field<spec_ctrl, bits<0>> ibrs{"IBRS"};
 
-  static constexpr auto unpack_fields(auto use) { return use(bhi_dis_s, ddpd_u, psfd, rrsba_dis_s,
-      rrsba_dis_u, ipred_dis_s, ipred_dis_u, ssbd, stibp, ibrs); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(bhi_dis_s, ddpd_u, psfd, rrsba_dis_s, rrsba_dis_u, ipred_dis_s, ipred_dis_u, ssbd,
+        stibp, ibrs);
+  }
 };
 
 /// Makes the branch predictors forget what earlier code taught them.
@@ -61,7 +63,9 @@ struct pred_cmd {
   /// Earlier code no longer steers later indirect branches.
   static constexpr field<pred_cmd, bits<0>, access_mode::wo> ibpb{"IBPB"};
 
-  static constexpr auto unpack_fields(auto use) { return use(sbpb, ibpb); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(sbpb, ibpb);
+  }
 };
 
 /// The flaws that this CPU is free of, and the controls that it has against the rest. Hypervisors
@@ -160,11 +164,13 @@ struct arch_capabilities {
   /// module 1.5.
   static constexpr field<arch_capabilities, bits<0>, access_mode::ro> rdcl_no{"RDCL_NO"};
 
-  static constexpr auto unpack_fields(auto use) { return use(its_no, mon_umon_mitg_support,
-      ign_umonitor_support, rfds_clear, rfds_no, gds_no, gds_ctrl, pbrsb_no, overclocking_status,
-      xapic_disable_status, bhi_no, rrsba, fb_clear_ctrl, fb_clear, mcu_enumeration, psdp_no,
-      fbsdp_no, sbdr_ssdp_no, doitm, energy_filtering_ctl, misc_package_ctls, mcu_control, taa_no,
-      tsx_ctrl, if_pschange_mc_no, mds_no, ssb_no, skip_l1dfl_vmentry, rsba, ibrs_all, rdcl_no); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(its_no, mon_umon_mitg_support, ign_umonitor_support, rfds_clear, rfds_no, gds_no,
+        gds_ctrl, pbrsb_no, overclocking_status, xapic_disable_status, bhi_no, rrsba, fb_clear_ctrl,
+        fb_clear, mcu_enumeration, psdp_no, fbsdp_no, sbdr_ssdp_no, doitm, energy_filtering_ctl,
+        misc_package_ctls, mcu_control, taa_no, tsx_ctrl, if_pschange_mc_no, mds_no, ssb_no,
+        skip_l1dfl_vmentry, rsba, ibrs_all, rdcl_no);
+  }
 };
 
 /// Empties a cache on demand, as a defence against L1 terminal fault.
@@ -176,7 +182,9 @@ struct flush_cmd {
   /// Write back and empty the L1 data cache.
   static constexpr field<flush_cmd, bits<0>, access_mode::wo> l1d_flush{"L1D_FLUSH"};
 
-  static constexpr auto unpack_fields(auto use) { return use(l1d_flush); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(l1d_flush);
+  }
 };
 
 /// Gives up TSX on Skylake-era cores, where it corrupts general counter 3.
@@ -192,8 +200,9 @@ struct tsx_force_abort {
   /// Every transaction aborts, which frees counter 3.
   static constexpr field<tsx_force_abort, bits<0>> rtm_force_abort{"RTM_FORCE_ABORT"};
 
-  static constexpr auto unpack_fields(auto use) { return use(sdv_enable_rtm, tsx_cpuid_clear,
-      rtm_force_abort); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(sdv_enable_rtm, tsx_cpuid_clear, rtm_force_abort);
+  }
 };
 
 /// Turns off transactional memory, as a defence against TSX asynchronous abort.
@@ -207,7 +216,9 @@ struct tsx_ctrl {
   /// Every transaction aborts at XBEGIN.
   static constexpr field<tsx_ctrl, bits<0>> rtm_disable{"RTM_DISABLE"};
 
-  static constexpr auto unpack_fields(auto use) { return use(tsx_cpuid_clear, rtm_disable); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(tsx_cpuid_clear, rtm_disable);
+  }
 };
 
 /// Opts out of mitigations that microcode turns on by itself.
@@ -236,8 +247,10 @@ struct mcu_opt_ctrl {
   /// Linux 6.12; Xen.
   static constexpr field<mcu_opt_ctrl, bits<0>> rngds_mitg_dis{"RNGDS_MITG_DIS"};
 
-  static constexpr auto unpack_fields(auto use) { return use(mon_umon_mitg, ign_umonitor,
-      gds_mitg_lock, gds_mitg_dis, fb_clear_dis, rtm_locked, rtm_allow, rngds_mitg_dis); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(mon_umon_mitg, ign_umonitor, gds_mitg_lock, gds_mitg_dis, fb_clear_dis, rtm_locked,
+        rtm_allow, rngds_mitg_dis);
+  }
 };
 
 }  // namespace msrreg::x86

@@ -56,15 +56,16 @@ struct efer {
   /// TDX module 1.5; The x86_64 Rust crate.
   static constexpr field<efer, bits<0>> sce{"SCE"};
 
+  static constexpr auto unpack_fields(auto use) {
+    return use(aibrse, intwb, mcommit, tce, ffxsr, lmsle, svme, nxe, lma, lme, sce);
+  }
+
   static constexpr verdict check_rules(value<efer> self) {
     if (!(self[lme] || !self[lma])) {
       return {"LMA is set without LME"};
     }
     return {};
   }
-
-  static constexpr auto unpack_fields(auto use) { return use(aibrse, intwb, mcommit, tce, ffxsr,
-      lmsle, svme, nxe, lma, lme, sce); }
 };
 
 /// The segments that SYSCALL and SYSRET load.
@@ -81,8 +82,9 @@ struct star {
   /// Where SYSCALL jumps to outside long mode. On amd.
   static constexpr field<star, bits<31, 0>> target{"Target"};
 
-  static constexpr auto unpack_fields(auto use) { return use(sysret_selector, syscall_selector,
-      target); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(sysret_selector, syscall_selector, target);
+  }
 };
 
 /// The kernel's entry for system calls from 64-bit code.
@@ -96,7 +98,9 @@ struct lstar {
   /// Where SYSCALL jumps to.
   static constexpr field<lstar, bits<63, 0>> target{"Target"};
 
-  static constexpr auto unpack_fields(auto use) { return use(target); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(target);
+  }
 };
 
 /// The kernel's entry for SYSCALL from 32-bit code in long mode, which only AMD allows.
@@ -109,7 +113,9 @@ struct cstar {
   /// Where SYSCALL jumps to.
   static constexpr field<cstar, bits<63, 0>> target{"Target"};
 
-  static constexpr auto unpack_fields(auto use) { return use(target); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(target);
+  }
 };
 
 /// The flags that are turned off on the way into a system call.
@@ -122,7 +128,9 @@ struct fmask {
   /// SYSCALL clears these bits of RFLAGS.
   static constexpr field<fmask, bits<31, 0>> flags{"Mask"};
 
-  static constexpr auto unpack_fields(auto use) { return use(flags); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(flags);
+  }
 };
 
 /// The segments that SYSENTER and SYSEXIT load.
@@ -136,7 +144,9 @@ struct sysenter_cs {
   /// The kernel's code segment; the other three follow it. With 0, SYSENTER faults.
   static constexpr field<sysenter_cs, bits<15, 0>> selector{"Selector"};
 
-  static constexpr auto unpack_fields(auto use) { return use(selector); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(selector);
+  }
 };
 
 /// The kernel's stack on entry through SYSENTER.
@@ -153,7 +163,9 @@ struct sysenter_esp {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(stack_pointer, low_half); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(stack_pointer, low_half);
+  }
 };
 
 /// The kernel's entry for system calls through SYSENTER.
@@ -170,7 +182,9 @@ struct sysenter_eip {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xffff'ffff;
-  static constexpr auto unpack_fields(auto use) { return use(target, low_half); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(target, low_half);
+  }
 };
 
 /// Where the FS segment starts; Linux programs keep their thread-local storage there.
@@ -184,7 +198,9 @@ struct fs_base {
   /// Added to every address that has an FS prefix.
   static constexpr field<fs_base, bits<63, 0>> base{"Base"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base);
+  }
 };
 
 /// Where the GS segment starts; Linux keeps its per-CPU data there.
@@ -198,7 +214,9 @@ struct gs_base {
   /// Added to every address that has a GS prefix.
   static constexpr field<gs_base, bits<63, 0>> base{"Base"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base);
+  }
 };
 
 /// The GS base that is not in use: the kernel's in user mode, and the user's in the kernel.
@@ -212,7 +230,9 @@ struct kernel_gs_base {
   /// SWAPGS exchanges it with GS_BASE.
   static constexpr field<kernel_gs_base, bits<63, 0>> base{"Base"};
 
-  static constexpr auto unpack_fields(auto use) { return use(base); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(base);
+  }
 };
 
 /// Chooses the supervisor state that XSAVES and XRSTORS handle.
@@ -234,7 +254,9 @@ struct xss {
   /// ia32-doc.
   static constexpr field<xss, bits<8>> pt{"PT"};
 
-  static constexpr auto unpack_fields(auto use) { return use(lbr, cet_s, cet_u, pasid, pt); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(lbr, cet_s, cet_u, pasid, pt);
+  }
 };
 
 /// Turns on branch recording, branch stepping and branch tracing.
@@ -291,9 +313,11 @@ struct debugctl {
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x4;
-  static constexpr auto unpack_fields(auto use) { return use(rtm_debug, freeze_while_smm,
-      enable_uncore_pmi, freeze_perfmon_on_pmi, freeze_lbrs_on_pmi, bts_off_usr, bts_off_os, btint,
-      bts, tr, pins, bus_lock_detect, btf, lbr); }
+  static constexpr auto unpack_fields(auto use) {
+    return use(rtm_debug, freeze_while_smm, enable_uncore_pmi, freeze_perfmon_on_pmi,
+        freeze_lbrs_on_pmi, bts_off_usr, bts_off_os, btint, bts, tr, pins, bus_lock_detect, btf,
+        lbr);
+  }
 };
 
 }  // namespace msrreg::x86

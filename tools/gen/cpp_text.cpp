@@ -1,6 +1,7 @@
 #include "cpp_text.hpp"
 
 #include <filesystem>
+#include <utility>
 
 #include "names.hpp"
 
@@ -10,21 +11,34 @@ namespace {
 
 constexpr std::size_t page_width = 100;
 
-std::string fill(const std::vector<std::string>& words, std::string_view first,
-                 std::string_view later, std::string (*finish)(const std::string&)) {
-  std::string result;
-  std::string line{first};
-  bool started = false;
-  for (const std::string& word : words) {
-    if (started && line.size() + 1 + word.size() > page_width) {
-      result += finish(line);
-      line = later;
-      started = false;
+/// A space at which a line of code may break. The cheapest is the least nested, after a comma or
+/// a logical operator.
+struct gap {
+  std::size_t at;
+  int cost;
+};
+
+std::vector<gap> gaps_in(std::string_view code) {
+  std::vector<gap> gaps;
+  int depth = 0;
+  for (std::size_t at = 1; at < code.size(); ++at) {
+    const char letter = code[at];
+    const char before = code[at - 1];
+    const bool is_bracket = before != ' ' && (letter == '<' || letter == '>');
+    if (letter == '"') {
+      while (++at < code.size() && code[at] != '"') {
+        at += code[at] == '\\' ? 1U : 0U;
+      }
+    } else if (letter == '(' || letter == '{' || (is_bracket && letter == '<')) {
+      ++depth;
+    } else if (letter == ')' || letter == '}' || is_bracket) {
+      --depth;
+    } else if (letter == ' ' && code.substr(at) != " {") {
+      const bool natural = std::string_view{",&|:"}.find(before) != std::string_view::npos;
+      gaps.push_back({at, (2 * depth) + (natural ? 0 : 1)});
     }
-    line += started ? ' ' + word : word;
-    started = true;
   }
-  return started ? result + finish(line) : result;
+  return gaps;
 }
 
 /// A backslash, or its trigraph, at the end would make the next line a part of the comment.
@@ -51,7 +65,14 @@ std::string visible(std::string_view text) {
 std::string comment(std::string_view prefix, std::string_view text) {
   std::string result;
   for (const std::string& paragraph : split(visible(text), "\n")) {
-    result += fill(split(paragraph, " "), prefix, prefix, end_comment);
+    std::string line;
+    for (const std::string& word : split(paragraph, " ")) {
+      if (!line.empty() && line.size() + 1 + word.size() > page_width) {
+        result += end_comment(std::exchange(line, ""));
+      }
+      line += (line.empty() ? std::string{prefix} : " ") + word;
+    }
+    result += line.empty() ? "" : end_comment(line);
   }
   return result;
 }
@@ -71,20 +92,24 @@ std::string string_literal(std::string_view text) {
 }
 
 std::string code_line(unsigned indent, std::string_view code) {
-  std::vector<std::string> words(1);
-  bool in_literal = false;
-  bool escaped = false;
-  for (const char letter : code) {
-    if (letter == ' ' && !in_literal) {
-      words.emplace_back();
-      continue;
+  constexpr std::size_t shortest_line = 40;
+  const std::vector<gap> gaps = gaps_in(code);
+  std::string result;
+  std::string margin(indent, ' ');
+  std::size_t start = 0;
+  for (auto next = gaps.begin();
+       next != gaps.end() && margin.size() + code.size() - start > page_width;) {
+    auto best = next;
+    for (auto each = next; each != gaps.end() && margin.size() + each->at - start <= page_width;
+         ++each) {
+      best = each->cost <= best->cost || best->at - start < shortest_line ? each : best;
     }
-    in_literal = in_literal != (letter == '"' && !escaped);
-    escaped = letter == '\\' && !escaped;
-    words.back() += letter;
+    result += fmt::format("{}{}\n", margin, code.substr(start, best->at - start));
+    margin.assign(indent + 4, ' ');
+    start = best->at + 1;
+    next = best + 1;
   }
-  return fill(words, std::string(indent, ' '), std::string(indent + 4, ' '),
-              [](const std::string& line) { return line + '\n'; });
+  return fmt::format("{}{}{}\n", result, margin, code.substr(start));
 }
 
 std::string result_statements(unsigned indent, const std::string& condition,

@@ -58,13 +58,13 @@ class register_writer {
   std::string text() {
     head();
     fields();
+    reflection();  // Before the formulas, whose `reserved()` needs its return type.
     std::ranges::for_each(owner_.arrays, [&](const auto& each) { array(each); });
     validity();
     rules();
     std::ranges::for_each(owner_.derived, [&](const auto& each) { derived(each); });
     std::ranges::for_each(owner_.errata, [&](const auto& each) { erratum_struct(each); });
     std::ranges::for_each(owner_.presets, [&](const auto& each) { presets(each); });
-    reflection();
     return out_ + "};\n\n";
   }
 
@@ -320,8 +320,9 @@ class register_writer {
       out_ += "  /// Bits that several fields read, for different CPUs or in different ways.\n";
       line(2, "static constexpr std::uint64_t overlaid_bits = {};", hex(overlaid));
     }
-    line(2, "static constexpr auto unpack_fields(auto {0}) {{ return {0}({1}); }}", fresh("use"),
-         fmt::join(ids, ", "));
+    line(2, "static constexpr auto unpack_fields(auto {}) {{", fresh("use"));
+    line(4, "return {}({});", fresh("use"), fmt::join(ids, ", "));
+    line(2, "}}");
   }
 
   const reg& owner_;

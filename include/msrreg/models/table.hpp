@@ -76,12 +76,12 @@ inline constexpr model_set zen4 = model_set::at(65);
 inline constexpr model_set zen5 = model_set::at(66);
 inline constexpr model_set intel = p5 | p6 | pentium_m | yonah | pentium4 | core2 | nehalem |
     nehalem_ex | westmere | westmere_ex | bonnell | silvermont | avoton | airmont | knights_corner |
-    knights_landing | sandybridge | sandybridge_ep | ivybridge | ivybridge_ep | haswell | haswell_ep
-    | broadwell | broadwell_ep | broadwell_de | skylake | kabylake | cometlake | skylake_sp |
-    cannonlake | icelake | icelake_sp | tigerlake | rocketlake | lakefield | alderlake | raptorlake
-    | meteorlake | arrowlake | lunarlake | pantherlake | sapphirerapids | emeraldrapids |
-    graniterapids | diamondrapids | goldmont | denverton | goldmont_plus | tremont | snowridge |
-    alderlake_n | sierraforest | grandridge | clearwaterforest;
+    knights_landing | sandybridge | sandybridge_ep | ivybridge | ivybridge_ep | haswell |
+    haswell_ep | broadwell | broadwell_ep | broadwell_de | skylake | kabylake | cometlake |
+    skylake_sp | cannonlake | icelake | icelake_sp | tigerlake | rocketlake | lakefield |
+    alderlake | raptorlake | meteorlake | arrowlake | lunarlake | pantherlake | sapphirerapids |
+    emeraldrapids | graniterapids | diamondrapids | goldmont | denverton | goldmont_plus | tremont |
+    snowridge | alderlake_n | sierraforest | grandridge | clearwaterforest;
 inline constexpr model_set amd = k6 | k7 | k8 | k10 | bobcat | bulldozer | jaguar | zen1 | zen2 |
     milan | zen3_client | zen4 | zen5;
 inline constexpr model_set hybrid = lakefield | alderlake | raptorlake | meteorlake | arrowlake |
@@ -94,9 +94,9 @@ inline constexpr model_set since_tremont = tremont | snowridge | alderlake_n | s
     grandridge | clearwaterforest;
 inline constexpr model_set since_zen4 = zen4 | zen5;
 inline constexpr model_set skylake_client = skylake | kabylake | cometlake;
-inline constexpr model_set xeon = ifs_wide_chunks | since_sapphirerapids | nehalem_ex | westmere_ex
-    | sandybridge_ep | ivybridge_ep | haswell_ep | broadwell_ep | broadwell_de | skylake_sp |
-    icelake_sp;
+inline constexpr model_set xeon = ifs_wide_chunks | since_sapphirerapids | nehalem_ex |
+    westmere_ex | sandybridge_ep | ivybridge_ep | haswell_ep | broadwell_ep | broadwell_de |
+    skylake_sp | icelake_sp;
 inline constexpr model_set zen3 = milan | zen3_client;
 inline constexpr model_set zen1_to_zen4 = zen3 | zen1 | zen2 | zen4;
 inline constexpr model_set since_alderlake = since_sapphirerapids | alderlake | raptorlake |
@@ -125,11 +125,11 @@ inline constexpr model_set any = intel | amd;
 // NOLINTBEGIN(*-c-arrays)
 namespace msrreg::detail {
 
-inline constexpr model_set rare_models = models::p5 | models::p6 | models::pentium_m | models::yonah
-    | models::pentium4 | models::core2 | models::nehalem | models::nehalem_ex | models::westmere |
-    models::westmere_ex | models::bonnell | models::silvermont | models::avoton | models::airmont |
-    models::knights_corner | models::knights_landing | models::k6 | models::k7 | models::k8 |
-    models::k10 | models::bobcat | models::bulldozer | models::jaguar;
+inline constexpr model_set rare_models = models::p5 | models::p6 | models::pentium_m |
+    models::yonah | models::pentium4 | models::core2 | models::nehalem | models::nehalem_ex |
+    models::westmere | models::westmere_ex | models::bonnell | models::silvermont | models::avoton |
+    models::airmont | models::knights_corner | models::knights_landing | models::k6 | models::k7 |
+    models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar;
 
 inline constexpr named_models model_names[] = {
     {"p5", models::p5, "Pentium"},

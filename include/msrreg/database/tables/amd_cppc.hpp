@@ -33,22 +33,22 @@ inline constexpr db::field_info fields[] = {
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
   divider divide;
-  return divide.if_defined(real(divide(input * real(bits<15, 8>::extract(raw[0])), real(bits<23,
-      16>::extract(raw[0])))));
+  return divide.if_defined(real(divide(input * real(bits<15, 8>::extract(raw[0])),
+      real(bits<23, 16>::extract(raw[0])))));
 }
 inline constexpr db::formula_info formula2{.text = "$nominal_mhz * lowest_nonlinear_perf / nominal_perf", .evaluate = evaluate_formula2, .input = "nominal_mhz"};
 inline std::optional<double> evaluate_formula3([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
   divider divide;
-  return divide.if_defined(real(divide(input * real(bits<7, 0>::extract(raw[0])), real(bits<23,
-      16>::extract(raw[0])))));
+  return divide.if_defined(real(divide(input * real(bits<7, 0>::extract(raw[0])),
+      real(bits<23, 16>::extract(raw[0])))));
 }
 inline constexpr db::formula_info formula3{.text = "$nominal_mhz * lowest_perf / nominal_perf", .evaluate = evaluate_formula3, .input = "nominal_mhz"};
 inline std::optional<double> evaluate_formula4([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
   divider divide;
-  return divide.if_defined(real(divide(input * real(bits<31, 24>::extract(raw[0])), real(bits<23,
-      16>::extract(raw[0])))));
+  return divide.if_defined(real(divide(input * real(bits<31, 24>::extract(raw[0])),
+      real(bits<23, 16>::extract(raw[0])))));
 }
 inline constexpr db::formula_info formula4{.text = "$nominal_mhz * highest_perf / nominal_perf", .evaluate = evaluate_formula4, .input = "nominal_mhz"};
 inline constexpr db::quantity_info derived[] = {
@@ -101,8 +101,9 @@ inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula2{.text = "min_perf <= max_perf", .evaluate = evaluate_formula2};
 inline std::optional<double> evaluate_formula3([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!(bits<23, 16>::extract(raw[0]) == 0 || (bits<15, 8>::extract(raw[0]) <= bits<23,
-      16>::extract(raw[0]) && bits<23, 16>::extract(raw[0]) <= bits<7, 0>::extract(raw[0])))) {
+  if (!(bits<23, 16>::extract(raw[0]) == 0 ||
+      (bits<15, 8>::extract(raw[0]) <= bits<23, 16>::extract(raw[0]) &&
+      bits<23, 16>::extract(raw[0]) <= bits<7, 0>::extract(raw[0])))) {
     return std::nullopt;
   }
   return 1.0;
@@ -142,8 +143,8 @@ inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint6
   if (!(bits<23, 16>::extract(raw[0]) != 0)) {
     return std::nullopt;
   }
-  return divide.if_defined(real(divide(input * real(bits<23, 16>::extract(raw[0])), real(bits<23,
-      16>::extract(raw[1])))));
+  return divide.if_defined(real(divide(input * real(bits<23, 16>::extract(raw[0])),
+      real(bits<23, 16>::extract(raw[1])))));
 }
 inline constexpr db::operand_info others_formula6[] = {
     {"CPPC_CAP1", {0xc001'02b0}, 1, 1, 0},
@@ -152,8 +153,8 @@ inline constexpr db::formula_info formula6{.text = "$nominal_mhz * des_perf / cp
 inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
   divider divide;
-  return divide.if_defined(real(divide(input * real(bits<15, 8>::extract(raw[0])), real(bits<23,
-      16>::extract(raw[1])))));
+  return divide.if_defined(real(divide(input * real(bits<15, 8>::extract(raw[0])),
+      real(bits<23, 16>::extract(raw[1])))));
 }
 inline constexpr db::operand_info others_formula7[] = {
     {"CPPC_CAP1", {0xc001'02b0}, 1, 1, 0},
@@ -162,8 +163,8 @@ inline constexpr db::formula_info formula7{.text = "$nominal_mhz * min_perf / cp
 inline std::optional<double> evaluate_formula8([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
   divider divide;
-  return divide.if_defined(real(divide(input * real(bits<7, 0>::extract(raw[0])), real(bits<23,
-      16>::extract(raw[1])))));
+  return divide.if_defined(real(divide(input * real(bits<7, 0>::extract(raw[0])),
+      real(bits<23, 16>::extract(raw[1])))));
 }
 inline constexpr db::operand_info others_formula8[] = {
     {"CPPC_CAP1", {0xc001'02b0}, 1, 1, 0},

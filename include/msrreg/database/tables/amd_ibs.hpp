@@ -395,8 +395,9 @@ inline constexpr db::bit_range pieces4[] = {
 inline constexpr db::gate_info gate5{{0x8000'001b, 0, true, cpuid_output::eax}, 11, true};
 inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<0>::extract(raw[1]) != 0) && (!(bits<14>::extract(raw[1]) != 0) || concat<bits<7, 6>,
-      bits<2, 0>>::extract(raw[0]) == whole(0x7)))) {
+  if (!((bits<0>::extract(raw[1]) != 0) &&
+      (!(bits<14>::extract(raw[1]) != 0) || concat<bits<7, 6>, bits<2, 0>>::extract(raw[0]) ==
+      whole(0x7)))) {
     return std::nullopt;
   }
   return 1.0;
@@ -407,9 +408,10 @@ inline constexpr db::operand_info others_formula6[] = {
 inline constexpr db::formula_info formula6{.text = "ibs_op_data3.ld_op && (!ibs_op_data3.dc_uc_mem_acc || data_src_zen4 == ibs_data_src_zen4.io)", .evaluate = evaluate_formula6, .others = rows_of(others_formula6)};
 inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<0>::extract(raw[1]) != 0) && (concat<bits<7, 6>, bits<2, 0>>::extract(raw[0]) ==
-      whole(0x1) || concat<bits<7, 6>, bits<2, 0>>::extract(raw[0]) == whole(0x2) || concat<bits<7,
-      6>, bits<2, 0>>::extract(raw[0]) == whole(0x5)))) {
+  if (!((bits<0>::extract(raw[1]) != 0) &&
+      (concat<bits<7, 6>, bits<2, 0>>::extract(raw[0]) == whole(0x1) ||
+      concat<bits<7, 6>, bits<2, 0>>::extract(raw[0]) == whole(0x2) ||
+      concat<bits<7, 6>, bits<2, 0>>::extract(raw[0]) == whole(0x5)))) {
     return std::nullopt;
   }
   return 1.0;
@@ -421,8 +423,8 @@ inline constexpr db::formula_info formula7{.text = "ibs_op_data3.ld_op && (data_
 inline constexpr db::gate_info gate8{{0x8000'001b, 0, true, cpuid_output::eax}, 11, false};
 inline std::optional<double> evaluate_formula9([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<0>::extract(raw[1]) != 0) && (!(bits<14>::extract(raw[1]) != 0) || bits<2,
-      0>::extract(raw[0]) == whole(0x7)))) {
+  if (!((bits<0>::extract(raw[1]) != 0) &&
+      (!(bits<14>::extract(raw[1]) != 0) || bits<2, 0>::extract(raw[0]) == whole(0x7)))) {
     return std::nullopt;
   }
   return 1.0;

@@ -69,8 +69,8 @@ inline std::optional<double> evaluate_formula3([[maybe_unused]] const std::uint6
   if (!((bits<63>::extract(raw[0]) != 0))) {
     return std::nullopt;
   }
-  return divide.if_defined(real(divide(200.0 * real(bits<7, 0>::extract(raw[0])), real(bits<13,
-      8>::extract(raw[0])))));
+  return divide.if_defined(real(divide(200.0 * real(bits<7, 0>::extract(raw[0])),
+      real(bits<13, 8>::extract(raw[0])))));
 }
 inline constexpr db::formula_info formula3{.text = "200 * cpu_fid / cpu_dfs_id", .evaluate = evaluate_formula3};
 inline std::optional<double> evaluate_formula4([[maybe_unused]] const std::uint64_t* raw,
@@ -91,12 +91,12 @@ inline std::optional<double> evaluate_formula5([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula5{.text = "(1550000 - 6250 * cpu_vid) / 1000000", .evaluate = evaluate_formula5};
 inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && (bits<21, 14>::extract(raw[0]) != 0 ||
-      (bits<32>::extract(raw[0]) != 0)))) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      (bits<21, 14>::extract(raw[0]) != 0 || (bits<32>::extract(raw[0]) != 0)))) {
     return std::nullopt;
   }
-  return real((245.0 + (5.0 * ((256.0 * real((bits<32>::extract(raw[0]) != 0))) + real(bits<21,
-      14>::extract(raw[0]))))) / 1000.0);
+  return real((245.0 + (5.0 * ((256.0 * real((bits<32>::extract(raw[0]) != 0))) +
+      real(bits<21, 14>::extract(raw[0]))))) / 1000.0);
 }
 inline constexpr db::formula_info formula6{.text = "(245 + 5 * (256 * cpu_vid8 + cpu_vid)) / 1000", .evaluate = evaluate_formula6};
 inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint64_t* raw,
@@ -105,9 +105,9 @@ inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint6
   if (!((bits<63>::extract(raw[0]) != 0) && bits<31, 30>::extract(raw[0]) != 3)) {
     return std::nullopt;
   }
-  return divide.if_defined(real(divide(real(bits<29, 22>::extract(raw[0])), real(bits<31,
-      30>::extract(raw[0]) == 0 ? whole(1) : bits<31, 30>::extract(raw[0]) == 1 ? whole(10) :
-      whole(100)))));
+  return divide.if_defined(real(divide(real(bits<29, 22>::extract(raw[0])),
+      real(bits<31, 30>::extract(raw[0]) == 0 ? whole(1) :
+      bits<31, 30>::extract(raw[0]) == 1 ? whole(10) : whole(100)))));
 }
 inline constexpr db::formula_info formula7{.text = "idd_value / (idd_div == 0 ? 1 : idd_div == 1 ? 10 : 100)", .evaluate = evaluate_formula7};
 inline constexpr db::quantity_info derived[] = {
@@ -170,9 +170,9 @@ inline std::optional<double> evaluate_formula5([[maybe_unused]] const std::uint6
   if (!((bits<63>::extract(raw[0]) != 0) && bits<41, 40>::extract(raw[0]) != 3)) {
     return std::nullopt;
   }
-  return divide.if_defined(real(divide(real(bits<39, 32>::extract(raw[0])), real(bits<41,
-      40>::extract(raw[0]) == 0 ? whole(1) : bits<41, 40>::extract(raw[0]) == 1 ? whole(10) :
-      whole(100)))));
+  return divide.if_defined(real(divide(real(bits<39, 32>::extract(raw[0])),
+      real(bits<41, 40>::extract(raw[0]) == 0 ? whole(1) :
+      bits<41, 40>::extract(raw[0]) == 1 ? whole(10) : whole(100)))));
 }
 inline constexpr db::formula_info formula5{.text = "idd_value / (idd_div == 0 ? 1 : idd_div == 1 ? 10 : 100)", .evaluate = evaluate_formula5};
 inline constexpr db::quantity_info derived[] = {
@@ -196,8 +196,8 @@ inline constexpr db::field_info fields[] = {
 inline std::optional<double> evaluate_formula1([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
   divider divide;
-  return divide.if_defined(real(divide(200.0 * real(bits<7, 0>::extract(raw[0])), real(bits<13,
-      8>::extract(raw[0])))));
+  return divide.if_defined(real(divide(200.0 * real(bits<7, 0>::extract(raw[0])),
+      real(bits<13, 8>::extract(raw[0])))));
 }
 inline constexpr db::formula_info formula1{.text = "200 * cur_cpu_fid / cur_cpu_dfs_id", .evaluate = evaluate_formula1};
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,

@@ -93,8 +93,8 @@ inline std::optional<double> evaluate_formula3([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula3{.text = "message == ghcb_message.cpuid_request || message == ghcb_message.cpuid_response", .evaluate = evaluate_formula3};
 inline std::optional<double> evaluate_formula4([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!(bits<11, 0>::extract(raw[0]) == whole(0x15) || bits<11, 0>::extract(raw[0]) == whole(0x17)))
-      {
+  if (!(bits<11, 0>::extract(raw[0]) == whole(0x15) ||
+      bits<11, 0>::extract(raw[0]) == whole(0x17))) {
     return std::nullopt;
   }
   return 1.0;

@@ -186,8 +186,8 @@ inline std::optional<double> evaluate_formula5([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula5{.text = "valid && addr_valid", .evaluate = evaluate_formula5};
 inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && (whole(bits<15, 0>::extract(raw[0])) & 0xf800) ==
-      0x800)) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf800) == 0x800)) {
     return std::nullopt;
   }
   return 1.0;
@@ -195,8 +195,9 @@ inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula6{.text = "valid && (error_code & 0xf800) == 0x800", .evaluate = evaluate_formula6};
 inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && ((whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100
-      || (whole(bits<15, 0>::extract(raw[0])) & 0xf800) == 0x800))) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      ((whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf800) == 0x800))) {
     return std::nullopt;
   }
   return 1.0;
@@ -204,8 +205,9 @@ inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula7{.text = "valid && ((error_code & 0xff00) == 0x100 || (error_code & 0xf800) == 0x800)", .evaluate = evaluate_formula7};
 inline std::optional<double> evaluate_formula8([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && ((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10
-      || (whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100))) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      ((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100))) {
     return std::nullopt;
   }
   return 1.0;
@@ -213,9 +215,10 @@ inline std::optional<double> evaluate_formula8([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula8{.text = "valid && ((error_code & 0xfff0) == 0x10 || (error_code & 0xff00) == 0x100)", .evaluate = evaluate_formula8};
 inline std::optional<double> evaluate_formula9([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && ((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10
-      || (whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100 || (whole(bits<15,
-      0>::extract(raw[0])) & 0xf800) == 0x800))) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      ((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf800) == 0x800))) {
     return std::nullopt;
   }
   return 1.0;
@@ -252,8 +255,9 @@ inline std::optional<double> evaluate_formula10([[maybe_unused]] const std::uint
   if (!((bits<63>::extract(raw[0]) != 0))) {
     return std::nullopt;
   }
-  return real((bits<61>::extract(raw[0]) != 0) ? ((bits<57>::extract(raw[0]) != 0) ? whole(0x3) :
-      whole(0x2)) : (bits<44>::extract(raw[0]) != 0) ? whole(0x1) : whole(0x0));
+  return real((bits<61>::extract(raw[0]) != 0) ?
+      ((bits<57>::extract(raw[0]) != 0) ? whole(0x3) : whole(0x2)) :
+      (bits<44>::extract(raw[0]) != 0) ? whole(0x1) : whole(0x0));
 }
 inline constexpr db::formula_info formula10{.text = "uncorrected ? (context_corrupt ? smca_severity.fatal : smca_severity.uncorrected) : deferred ? smca_severity.deferred : smca_severity.corrected", .evaluate = evaluate_formula10};
 inline std::optional<double> evaluate_formula11([[maybe_unused]] const std::uint64_t* raw,
@@ -261,10 +265,10 @@ inline std::optional<double> evaluate_formula11([[maybe_unused]] const std::uint
   if (!((bits<63>::extract(raw[0]) != 0))) {
     return std::nullopt;
   }
-  return real((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10 ? whole(0x1) : (whole(bits<15,
-      0>::extract(raw[0])) & 0xff00) == 0x100 ? whole(0x2) : (whole(bits<15, 0>::extract(raw[0])) &
-      0xf800) == 0x800 ? whole(0x3) : (whole(bits<15, 0>::extract(raw[0])) & 0xf4ff) == 0x400 ?
-      whole(0x4) : whole(0x0));
+  return real((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10 ? whole(0x1) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100 ? whole(0x2) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf800) == 0x800 ? whole(0x3) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf4ff) == 0x400 ? whole(0x4) : whole(0x0));
 }
 inline constexpr db::formula_info formula11{.text = "(error_code & 0xfff0) == 0x10 ? smca_error_class.tlb : (error_code & 0xff00) == 0x100 ? smca_error_class.memory : (error_code & 0xf800) == 0x800 ? smca_error_class.bus : (error_code & 0xf4ff) == 0x400 ? smca_error_class.internal : smca_error_class.other", .evaluate = evaluate_formula11};
 inline constexpr db::quantity_info derived[] = {
@@ -591,8 +595,8 @@ inline std::optional<double> evaluate_formula4([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula4{.text = "valid && addr_valid", .evaluate = evaluate_formula4};
 inline std::optional<double> evaluate_formula5([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && (whole(bits<15, 0>::extract(raw[0])) & 0xf800) ==
-      0x800)) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf800) == 0x800)) {
     return std::nullopt;
   }
   return 1.0;
@@ -600,8 +604,9 @@ inline std::optional<double> evaluate_formula5([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula5{.text = "valid && (error_code & 0xf800) == 0x800", .evaluate = evaluate_formula5};
 inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && ((whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100
-      || (whole(bits<15, 0>::extract(raw[0])) & 0xf800) == 0x800))) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      ((whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf800) == 0x800))) {
     return std::nullopt;
   }
   return 1.0;
@@ -609,8 +614,9 @@ inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula6{.text = "valid && ((error_code & 0xff00) == 0x100 || (error_code & 0xf800) == 0x800)", .evaluate = evaluate_formula6};
 inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && ((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10
-      || (whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100))) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      ((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100))) {
     return std::nullopt;
   }
   return 1.0;
@@ -618,9 +624,10 @@ inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula7{.text = "valid && ((error_code & 0xfff0) == 0x10 || (error_code & 0xff00) == 0x100)", .evaluate = evaluate_formula7};
 inline std::optional<double> evaluate_formula8([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && ((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10
-      || (whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100 || (whole(bits<15,
-      0>::extract(raw[0])) & 0xf800) == 0x800))) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      ((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf800) == 0x800))) {
     return std::nullopt;
   }
   return 1.0;
@@ -657,8 +664,9 @@ inline std::optional<double> evaluate_formula9([[maybe_unused]] const std::uint6
   if (!((bits<63>::extract(raw[0]) != 0))) {
     return std::nullopt;
   }
-  return real((bits<61>::extract(raw[0]) != 0) ? ((bits<57>::extract(raw[0]) != 0) ? whole(0x3) :
-      whole(0x2)) : (bits<44>::extract(raw[0]) != 0) ? whole(0x1) : whole(0x0));
+  return real((bits<61>::extract(raw[0]) != 0) ?
+      ((bits<57>::extract(raw[0]) != 0) ? whole(0x3) : whole(0x2)) :
+      (bits<44>::extract(raw[0]) != 0) ? whole(0x1) : whole(0x0));
 }
 inline constexpr db::formula_info formula9{.text = "uncorrected ? (context_corrupt ? smca_severity.fatal : smca_severity.uncorrected) : deferred ? smca_severity.deferred : smca_severity.corrected", .evaluate = evaluate_formula9};
 inline std::optional<double> evaluate_formula10([[maybe_unused]] const std::uint64_t* raw,
@@ -666,10 +674,10 @@ inline std::optional<double> evaluate_formula10([[maybe_unused]] const std::uint
   if (!((bits<63>::extract(raw[0]) != 0))) {
     return std::nullopt;
   }
-  return real((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10 ? whole(0x1) : (whole(bits<15,
-      0>::extract(raw[0])) & 0xff00) == 0x100 ? whole(0x2) : (whole(bits<15, 0>::extract(raw[0])) &
-      0xf800) == 0x800 ? whole(0x3) : (whole(bits<15, 0>::extract(raw[0])) & 0xf4ff) == 0x400 ?
-      whole(0x4) : whole(0x0));
+  return real((whole(bits<15, 0>::extract(raw[0])) & 0xfff0) == 0x10 ? whole(0x1) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0xff00) == 0x100 ? whole(0x2) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf800) == 0x800 ? whole(0x3) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf4ff) == 0x400 ? whole(0x4) : whole(0x0));
 }
 inline constexpr db::formula_info formula10{.text = "(error_code & 0xfff0) == 0x10 ? smca_error_class.tlb : (error_code & 0xff00) == 0x100 ? smca_error_class.memory : (error_code & 0xf800) == 0x800 ? smca_error_class.bus : (error_code & 0xf4ff) == 0x400 ? smca_error_class.internal : smca_error_class.other", .evaluate = evaluate_formula10};
 inline constexpr db::quantity_info derived[] = {

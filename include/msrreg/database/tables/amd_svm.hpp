@@ -71,8 +71,8 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(100.0 * (real(bits<39, 32>::extract(raw[0])) + (real(bits<31, 0>::extract(raw[0])) *
-      pow2(-32.0))));
+  return real(100.0 * (real(bits<39, 32>::extract(raw[0])) +
+      (real(bits<31, 0>::extract(raw[0])) * pow2(-32.0))));
 }
 inline constexpr db::formula_info formula2{.text = "100 * (integer + fraction * pow2(-32))", .evaluate = evaluate_formula2};
 inline constexpr db::quantity_info derived[] = {

@@ -97,10 +97,11 @@ inline std::optional<double> evaluate_formula5([[maybe_unused]] const std::uint6
   if (!(bits<41, 32>::extract(raw[0]) != 0)) {
     return std::nullopt;
   }
-  return real((real(whole(bits<41, 32>::extract(raw[0])) & 0x7f) * real((whole(bits<41,
-      32>::extract(raw[0])) & 0x80) != 0 ? whole(10) : whole(1)) * real((whole(bits<41,
-      32>::extract(raw[0])) & 0x100) != 0 ? whole(100) : whole(1)) * real((whole(bits<41,
-      32>::extract(raw[0])) & 0x200) != 0 ? whole(10000) : whole(1))) / 1000000.0);
+  return real((real(whole(bits<41, 32>::extract(raw[0])) & 0x7f) *
+      real((whole(bits<41, 32>::extract(raw[0])) & 0x80) != 0 ? whole(10) : whole(1)) *
+      real((whole(bits<41, 32>::extract(raw[0])) & 0x100) != 0 ? whole(100) : whole(1)) *
+      real((whole(bits<41, 32>::extract(raw[0])) & 0x200) != 0 ? whole(10000) : whole(1))) /
+      1000000.0);
 }
 inline constexpr db::formula_info formula5{.text = "(activity_window & 0x7f) * (activity_window & 0x80 ? 10 : 1) * (activity_window & 0x100 ? 100 : 1) * (activity_window & 0x200 ? 10000 : 1) / 1000000", .evaluate = evaluate_formula5};
 inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint64_t* raw,
@@ -188,10 +189,11 @@ inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint6
   if (!(bits<41, 32>::extract(raw[0]) != 0)) {
     return std::nullopt;
   }
-  return real((real(whole(bits<41, 32>::extract(raw[0])) & 0x7f) * real((whole(bits<41,
-      32>::extract(raw[0])) & 0x80) != 0 ? whole(10) : whole(1)) * real((whole(bits<41,
-      32>::extract(raw[0])) & 0x100) != 0 ? whole(100) : whole(1)) * real((whole(bits<41,
-      32>::extract(raw[0])) & 0x200) != 0 ? whole(10000) : whole(1))) / 1000000.0);
+  return real((real(whole(bits<41, 32>::extract(raw[0])) & 0x7f) *
+      real((whole(bits<41, 32>::extract(raw[0])) & 0x80) != 0 ? whole(10) : whole(1)) *
+      real((whole(bits<41, 32>::extract(raw[0])) & 0x100) != 0 ? whole(100) : whole(1)) *
+      real((whole(bits<41, 32>::extract(raw[0])) & 0x200) != 0 ? whole(10000) : whole(1))) /
+      1000000.0);
 }
 inline constexpr db::formula_info formula7{.text = "(activity_window & 0x7f) * (activity_window & 0x80 ? 10 : 1) * (activity_window & 0x100 ? 100 : 1) * (activity_window & 0x200 ? 10000 : 1) / 1000000", .evaluate = evaluate_formula7};
 inline std::optional<double> evaluate_formula8([[maybe_unused]] const std::uint64_t* raw,

@@ -352,8 +352,8 @@ inline constexpr db::operand_info others_formula37[] = {
 inline constexpr db::formula_info formula37{.text = "!mtc_en && mtc_freq == 0 || (pt_ranges.mtc_periods >> mtc_freq & 1) != 0", .evaluate = evaluate_formula37, .others = rows_of(others_formula37)};
 inline std::optional<double> evaluate_formula38([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!(bits<22, 19>::extract(raw[0]) == 0 || (shift_right(bits<15, 0>::extract(raw[1]), bits<22,
-      19>::extract(raw[0])) & 1) != 0)) {
+  if (!(bits<22, 19>::extract(raw[0]) == 0 ||
+      (shift_right(bits<15, 0>::extract(raw[1]), bits<22, 19>::extract(raw[0])) & 1) != 0)) {
     return std::nullopt;
   }
   return 1.0;
@@ -364,8 +364,8 @@ inline constexpr db::operand_info others_formula38[] = {
 inline constexpr db::formula_info formula38{.text = "cyc_thresh == 0 || (pt_periods.cycle_thresholds >> cyc_thresh & 1) != 0", .evaluate = evaluate_formula38, .others = rows_of(others_formula38)};
 inline std::optional<double> evaluate_formula39([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!(bits<27, 24>::extract(raw[0]) == 0 || (shift_right(bits<31, 16>::extract(raw[1]), bits<27,
-      24>::extract(raw[0])) & 1) != 0)) {
+  if (!(bits<27, 24>::extract(raw[0]) == 0 ||
+      (shift_right(bits<31, 16>::extract(raw[1]), bits<27, 24>::extract(raw[0])) & 1) != 0)) {
     return std::nullopt;
   }
   return 1.0;

@@ -81,9 +81,9 @@ inline constexpr db::operand_info others_formula2[] = {
 inline constexpr db::formula_info formula2{.text = "power_limit2 * pow2(-rapl_power_unit.power_units)", .evaluate = evaluate_formula2, .others = rows_of(others_formula2)};
 inline std::optional<double> evaluate_formula3([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(pow2(real(whole(bits<23, 17>::extract(raw[0])) & 0x1f)) * (1.0 +
-      (real(shift_right(bits<23, 17>::extract(raw[0]), 5)) / 4.0)) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(pow2(real(whole(bits<23, 17>::extract(raw[0])) & 0x1f)) *
+      (1.0 + (real(shift_right(bits<23, 17>::extract(raw[0]), 5)) / 4.0)) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula3[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -91,9 +91,9 @@ inline constexpr db::operand_info others_formula3[] = {
 inline constexpr db::formula_info formula3{.text = "pow2(time_window1 & 0x1f) * (1 + (time_window1 >> 5) / 4) * pow2(-rapl_power_unit.time_units)", .evaluate = evaluate_formula3, .others = rows_of(others_formula3)};
 inline std::optional<double> evaluate_formula4([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(pow2(real(whole(bits<55, 49>::extract(raw[0])) & 0x1f)) * (1.0 +
-      (real(shift_right(bits<55, 49>::extract(raw[0]), 5)) / 4.0)) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(pow2(real(whole(bits<55, 49>::extract(raw[0])) & 0x1f)) *
+      (1.0 + (real(shift_right(bits<55, 49>::extract(raw[0]), 5)) / 4.0)) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula4[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -110,8 +110,8 @@ inline constexpr db::operand_info others_formula5[] = {
 inline constexpr db::formula_info formula5{.text = "power_limit1 * pow2(rapl_power_unit.power_units) / 1000", .evaluate = evaluate_formula5, .others = rows_of(others_formula5)};
 inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(real(bits<23, 17>::extract(raw[0]) == 0 ? whole(1) : whole(bits<23,
-      17>::extract(raw[0]))) * pow2(-real(bits<19, 16>::extract(raw[1]))));
+  return real(real(bits<23, 17>::extract(raw[0]) == 0 ? whole(1) :
+      whole(bits<23, 17>::extract(raw[0]))) * pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula6[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -210,9 +210,9 @@ inline std::optional<double> evaluate_formula4([[maybe_unused]] const std::uint6
   if (!(bits<54, 48>::extract(raw[0]) != 0)) {
     return std::nullopt;
   }
-  return real(pow2(real(whole(bits<54, 48>::extract(raw[0])) & 0x1f)) * (1.0 +
-      (real(shift_right(bits<54, 48>::extract(raw[0]), 5)) / 4.0)) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(pow2(real(whole(bits<54, 48>::extract(raw[0])) & 0x1f)) *
+      (1.0 + (real(shift_right(bits<54, 48>::extract(raw[0]), 5)) / 4.0)) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula4[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -220,8 +220,8 @@ inline constexpr db::operand_info others_formula4[] = {
 inline constexpr db::formula_info formula4{.text = "pow2(max_time_window & 0x1f) * (1 + (max_time_window >> 5) / 4) * pow2(-rapl_power_unit.time_units)", .evaluate = evaluate_formula4, .others = rows_of(others_formula4)};
 inline std::optional<double> evaluate_formula5([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(real(whole(bits<54, 48>::extract(raw[0])) & 0x3f) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(real(whole(bits<54, 48>::extract(raw[0])) & 0x3f) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula5[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -262,9 +262,9 @@ inline constexpr db::operand_info others_formula1[] = {
 inline constexpr db::formula_info formula1{.text = "power_limit * pow2(-rapl_power_unit.power_units)", .evaluate = evaluate_formula1, .others = rows_of(others_formula1)};
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(pow2(real(whole(bits<23, 17>::extract(raw[0])) & 0x1f)) * (1.0 +
-      (real(shift_right(bits<23, 17>::extract(raw[0]), 5)) / 4.0)) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(pow2(real(whole(bits<23, 17>::extract(raw[0])) & 0x1f)) *
+      (1.0 + (real(shift_right(bits<23, 17>::extract(raw[0]), 5)) / 4.0)) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula2[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -352,9 +352,9 @@ inline std::optional<double> evaluate_formula4([[maybe_unused]] const std::uint6
   if (!(bits<54, 48>::extract(raw[0]) != 0)) {
     return std::nullopt;
   }
-  return real(pow2(real(whole(bits<54, 48>::extract(raw[0])) & 0x1f)) * (1.0 +
-      (real(shift_right(bits<54, 48>::extract(raw[0]), 5)) / 4.0)) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(pow2(real(whole(bits<54, 48>::extract(raw[0])) & 0x1f)) *
+      (1.0 + (real(shift_right(bits<54, 48>::extract(raw[0]), 5)) / 4.0)) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula4[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -362,8 +362,8 @@ inline constexpr db::operand_info others_formula4[] = {
 inline constexpr db::formula_info formula4{.text = "pow2(max_time_window & 0x1f) * (1 + (max_time_window >> 5) / 4) * pow2(-rapl_power_unit.time_units)", .evaluate = evaluate_formula4, .others = rows_of(others_formula4)};
 inline std::optional<double> evaluate_formula5([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(real(whole(bits<54, 48>::extract(raw[0])) & 0x3f) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(real(whole(bits<54, 48>::extract(raw[0])) & 0x3f) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula5[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -396,9 +396,9 @@ inline constexpr db::operand_info others_formula1[] = {
 inline constexpr db::formula_info formula1{.text = "power_limit * pow2(-rapl_power_unit.power_units)", .evaluate = evaluate_formula1, .others = rows_of(others_formula1)};
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(pow2(real(whole(bits<23, 17>::extract(raw[0])) & 0x1f)) * (1.0 +
-      (real(shift_right(bits<23, 17>::extract(raw[0]), 5)) / 4.0)) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(pow2(real(whole(bits<23, 17>::extract(raw[0])) & 0x1f)) *
+      (1.0 + (real(shift_right(bits<23, 17>::extract(raw[0]), 5)) / 4.0)) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula2[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -478,9 +478,9 @@ inline constexpr db::operand_info others_formula1[] = {
 inline constexpr db::formula_info formula1{.text = "power_limit * pow2(-rapl_power_unit.power_units)", .evaluate = evaluate_formula1, .others = rows_of(others_formula1)};
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(pow2(real(whole(bits<23, 17>::extract(raw[0])) & 0x1f)) * (1.0 +
-      (real(shift_right(bits<23, 17>::extract(raw[0]), 5)) / 4.0)) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(pow2(real(whole(bits<23, 17>::extract(raw[0])) & 0x1f)) *
+      (1.0 + (real(shift_right(bits<23, 17>::extract(raw[0]), 5)) / 4.0)) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula2[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -570,9 +570,9 @@ inline constexpr db::operand_info others_formula2[] = {
 inline constexpr db::formula_info formula2{.text = "power_limit2 * pow2(-rapl_power_unit.power_units)", .evaluate = evaluate_formula2, .others = rows_of(others_formula2)};
 inline std::optional<double> evaluate_formula3([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(pow2(real(whole(bits<23, 17>::extract(raw[0])) & 0x1f)) * (1.0 +
-      (real(shift_right(bits<23, 17>::extract(raw[0]), 5)) / 4.0)) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(pow2(real(whole(bits<23, 17>::extract(raw[0])) & 0x1f)) *
+      (1.0 + (real(shift_right(bits<23, 17>::extract(raw[0]), 5)) / 4.0)) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula3[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -614,9 +614,9 @@ inline constexpr db::operand_info others_formula2[] = {
 inline constexpr db::formula_info formula2{.text = "power_limit2 * pow2(-rapl_power_unit.power_units)", .evaluate = evaluate_formula2, .others = rows_of(others_formula2)};
 inline std::optional<double> evaluate_formula3([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(pow2(real(whole(bits<25, 19>::extract(raw[0])) & 0x1f)) * (1.0 +
-      (real(shift_right(bits<25, 19>::extract(raw[0]), 5)) / 4.0)) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(pow2(real(whole(bits<25, 19>::extract(raw[0])) & 0x1f)) *
+      (1.0 + (real(shift_right(bits<25, 19>::extract(raw[0]), 5)) / 4.0)) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula3[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
@@ -624,9 +624,9 @@ inline constexpr db::operand_info others_formula3[] = {
 inline constexpr db::formula_info formula3{.text = "pow2(time_window1 & 0x1f) * (1 + (time_window1 >> 5) / 4) * pow2(-rapl_power_unit.time_units)", .evaluate = evaluate_formula3, .others = rows_of(others_formula3)};
 inline std::optional<double> evaluate_formula4([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(pow2(real(whole(bits<57, 51>::extract(raw[0])) & 0x1f)) * (1.0 +
-      (real(shift_right(bits<57, 51>::extract(raw[0]), 5)) / 4.0)) * pow2(-real(bits<19,
-      16>::extract(raw[1]))));
+  return real(pow2(real(whole(bits<57, 51>::extract(raw[0])) & 0x1f)) *
+      (1.0 + (real(shift_right(bits<57, 51>::extract(raw[0]), 5)) / 4.0)) *
+      pow2(-real(bits<19, 16>::extract(raw[1]))));
 }
 inline constexpr db::operand_info others_formula4[] = {
     {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},

@@ -247,8 +247,8 @@ inline std::optional<double> evaluate_formula8([[maybe_unused]] const std::uint6
     return std::nullopt;
   }
   return real((real(bits<15, 8>::extract(raw[0])) - real(bits<23, 21>::extract(raw[0])) -
-      real(bits<31, 29>::extract(raw[0])) - real(bits<39, 37>::extract(raw[0])) - real(bits<47,
-      45>::extract(raw[0]))) * 100.0);
+      real(bits<31, 29>::extract(raw[0])) - real(bits<39, 37>::extract(raw[0])) -
+      real(bits<47, 45>::extract(raw[0]))) * 100.0);
 }
 inline constexpr db::formula_info formula8{.text = "(ratio1 - ratio_drop2 - ratio_drop3 - ratio_drop4 - ratio_drop5) * 100", .evaluate = evaluate_formula8};
 inline std::optional<double> evaluate_formula9([[maybe_unused]] const std::uint64_t* raw,
@@ -257,8 +257,8 @@ inline std::optional<double> evaluate_formula9([[maybe_unused]] const std::uint6
     return std::nullopt;
   }
   return real(real(bits<7, 1>::extract(raw[0])) + real(bits<20, 16>::extract(raw[0])) +
-      real(bits<28, 24>::extract(raw[0])) + real(bits<36, 32>::extract(raw[0])) + real(bits<44,
-      40>::extract(raw[0])));
+      real(bits<28, 24>::extract(raw[0])) + real(bits<36, 32>::extract(raw[0])) +
+      real(bits<44, 40>::extract(raw[0])));
 }
 inline constexpr db::formula_info formula9{.text = "cores1 + extra_cores2 + extra_cores3 + extra_cores4 + extra_cores5", .evaluate = evaluate_formula9};
 inline std::optional<double> evaluate_formula10([[maybe_unused]] const std::uint64_t* raw,
@@ -267,8 +267,8 @@ inline std::optional<double> evaluate_formula10([[maybe_unused]] const std::uint
     return std::nullopt;
   }
   return real((real(bits<15, 8>::extract(raw[0])) - real(bits<23, 21>::extract(raw[0])) -
-      real(bits<31, 29>::extract(raw[0])) - real(bits<39, 37>::extract(raw[0])) - real(bits<47,
-      45>::extract(raw[0])) - real(bits<55, 53>::extract(raw[0]))) * 100.0);
+      real(bits<31, 29>::extract(raw[0])) - real(bits<39, 37>::extract(raw[0])) -
+      real(bits<47, 45>::extract(raw[0])) - real(bits<55, 53>::extract(raw[0]))) * 100.0);
 }
 inline constexpr db::formula_info formula10{.text = "(ratio1 - ratio_drop2 - ratio_drop3 - ratio_drop4 - ratio_drop5 - ratio_drop6) * 100", .evaluate = evaluate_formula10};
 inline std::optional<double> evaluate_formula11([[maybe_unused]] const std::uint64_t* raw,
@@ -277,8 +277,8 @@ inline std::optional<double> evaluate_formula11([[maybe_unused]] const std::uint
     return std::nullopt;
   }
   return real(real(bits<7, 1>::extract(raw[0])) + real(bits<20, 16>::extract(raw[0])) +
-      real(bits<28, 24>::extract(raw[0])) + real(bits<36, 32>::extract(raw[0])) + real(bits<44,
-      40>::extract(raw[0])) + real(bits<52, 48>::extract(raw[0])));
+      real(bits<28, 24>::extract(raw[0])) + real(bits<36, 32>::extract(raw[0])) +
+      real(bits<44, 40>::extract(raw[0])) + real(bits<52, 48>::extract(raw[0])));
 }
 inline constexpr db::formula_info formula11{.text = "cores1 + extra_cores2 + extra_cores3 + extra_cores4 + extra_cores5 + extra_cores6", .evaluate = evaluate_formula11};
 inline std::optional<double> evaluate_formula12([[maybe_unused]] const std::uint64_t* raw,
@@ -287,9 +287,9 @@ inline std::optional<double> evaluate_formula12([[maybe_unused]] const std::uint
     return std::nullopt;
   }
   return real((real(bits<15, 8>::extract(raw[0])) - real(bits<23, 21>::extract(raw[0])) -
-      real(bits<31, 29>::extract(raw[0])) - real(bits<39, 37>::extract(raw[0])) - real(bits<47,
-      45>::extract(raw[0])) - real(bits<55, 53>::extract(raw[0])) - real(bits<63,
-      61>::extract(raw[0]))) * 100.0);
+      real(bits<31, 29>::extract(raw[0])) - real(bits<39, 37>::extract(raw[0])) -
+      real(bits<47, 45>::extract(raw[0])) - real(bits<55, 53>::extract(raw[0])) -
+      real(bits<63, 61>::extract(raw[0]))) * 100.0);
 }
 inline constexpr db::formula_info formula12{.text = "(ratio1 - ratio_drop2 - ratio_drop3 - ratio_drop4 - ratio_drop5 - ratio_drop6 - ratio_drop7) * 100", .evaluate = evaluate_formula12};
 inline std::optional<double> evaluate_formula13([[maybe_unused]] const std::uint64_t* raw,
@@ -298,9 +298,9 @@ inline std::optional<double> evaluate_formula13([[maybe_unused]] const std::uint
     return std::nullopt;
   }
   return real(real(bits<7, 1>::extract(raw[0])) + real(bits<20, 16>::extract(raw[0])) +
-      real(bits<28, 24>::extract(raw[0])) + real(bits<36, 32>::extract(raw[0])) + real(bits<44,
-      40>::extract(raw[0])) + real(bits<52, 48>::extract(raw[0])) + real(bits<60,
-      56>::extract(raw[0])));
+      real(bits<28, 24>::extract(raw[0])) + real(bits<36, 32>::extract(raw[0])) +
+      real(bits<44, 40>::extract(raw[0])) + real(bits<52, 48>::extract(raw[0])) +
+      real(bits<60, 56>::extract(raw[0])));
 }
 inline constexpr db::formula_info formula13{.text = "cores1 + extra_cores2 + extra_cores3 + extra_cores4 + extra_cores5 + extra_cores6 + extra_cores7", .evaluate = evaluate_formula13};
 inline constexpr db::quantity_info derived[] = {

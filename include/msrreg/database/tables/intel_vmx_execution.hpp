@@ -29,8 +29,8 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) == bits<31,
-      0>::extract(raw[0]))) {
+  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) ==
+      bits<31, 0>::extract(raw[0]))) {
     return std::nullopt;
   }
   return 1.0;
@@ -96,8 +96,8 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) == bits<31,
-      0>::extract(raw[0]))) {
+  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) ==
+      bits<31, 0>::extract(raw[0]))) {
     return std::nullopt;
   }
   return 1.0;
@@ -181,8 +181,8 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) == bits<31,
-      0>::extract(raw[0]))) {
+  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) ==
+      bits<31, 0>::extract(raw[0]))) {
     return std::nullopt;
   }
   return 1.0;
@@ -230,8 +230,8 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) == bits<31,
-      0>::extract(raw[0]))) {
+  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) ==
+      bits<31, 0>::extract(raw[0]))) {
     return std::nullopt;
   }
   return 1.0;
@@ -297,8 +297,8 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) == bits<31,
-      0>::extract(raw[0]))) {
+  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) ==
+      bits<31, 0>::extract(raw[0]))) {
     return std::nullopt;
   }
   return 1.0;

@@ -55,8 +55,8 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) == bits<31,
-      0>::extract(raw[0]))) {
+  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) ==
+      bits<31, 0>::extract(raw[0]))) {
     return std::nullopt;
   }
   return 1.0;
@@ -106,8 +106,8 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) == bits<31,
-      0>::extract(raw[0]))) {
+  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) ==
+      bits<31, 0>::extract(raw[0]))) {
     return std::nullopt;
   }
   return 1.0;
@@ -172,8 +172,8 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) == bits<31,
-      0>::extract(raw[0]))) {
+  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) ==
+      bits<31, 0>::extract(raw[0]))) {
     return std::nullopt;
   }
   return 1.0;
@@ -223,8 +223,8 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) == bits<31,
-      0>::extract(raw[0]))) {
+  if (!((whole(bits<31, 0>::extract(raw[0])) & bits<63, 32>::extract(raw[0])) ==
+      bits<31, 0>::extract(raw[0]))) {
     return std::nullopt;
   }
   return 1.0;

@@ -19,14 +19,16 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula1([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(bits<11, 8>::extract(raw[0]) == 15 ? (real(bits<11, 8>::extract(raw[0])) +
-      real(bits<27, 20>::extract(raw[0]))) : real(bits<11, 8>::extract(raw[0])));
+  return real(bits<11, 8>::extract(raw[0]) == 15 ?
+      (real(bits<11, 8>::extract(raw[0])) + real(bits<27, 20>::extract(raw[0]))) :
+      real(bits<11, 8>::extract(raw[0])));
 }
 inline constexpr db::formula_info formula1{.text = "base_family == 15 ? base_family + extended_family : base_family", .evaluate = evaluate_formula1};
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(bits<11, 8>::extract(raw[0]) >= 6 ? ((real(bits<19, 16>::extract(raw[0])) * 16.0) +
-      real(bits<7, 4>::extract(raw[0]))) : real(bits<7, 4>::extract(raw[0])));
+  return real(bits<11, 8>::extract(raw[0]) >= 6 ?
+      ((real(bits<19, 16>::extract(raw[0])) * 16.0) + real(bits<7, 4>::extract(raw[0]))) :
+      real(bits<7, 4>::extract(raw[0])));
 }
 inline constexpr db::formula_info formula2{.text = "base_family >= 6 ? extended_model * 16 + base_model : base_model", .evaluate = evaluate_formula2};
 inline constexpr db::quantity_info derived[] = {

@@ -208,8 +208,9 @@ inline std::optional<double> evaluate_formula4([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula4{.text = "val && addrv", .evaluate = evaluate_formula4};
 inline std::optional<double> evaluate_formula5([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && ((whole(bits<15, 0>::extract(raw[0])) & 0xef00) == 0x100
-      || (whole(bits<15, 0>::extract(raw[0])) & 0xe800) == 0x800))) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      ((whole(bits<15, 0>::extract(raw[0])) & 0xef00) == 0x100 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xe800) == 0x800))) {
     return std::nullopt;
   }
   return 1.0;
@@ -217,8 +218,8 @@ inline std::optional<double> evaluate_formula5([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula5{.text = "val && ((error_code & 0xef00) == 0x100 || (error_code & 0xe800) == 0x800)", .evaluate = evaluate_formula5};
 inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && (whole(bits<15, 0>::extract(raw[0])) & 0xed80) == 0x80))
-      {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      (whole(bits<15, 0>::extract(raw[0])) & 0xed80) == 0x80)) {
     return std::nullopt;
   }
   return 1.0;
@@ -226,8 +227,9 @@ inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula6{.text = "val && (error_code & 0xed80) == 0x80", .evaluate = evaluate_formula6};
 inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && ((whole(bits<15, 0>::extract(raw[0])) & 0xef00) == 0x100
-      || (whole(bits<15, 0>::extract(raw[0])) & 0xeff0) == 0x10))) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      ((whole(bits<15, 0>::extract(raw[0])) & 0xef00) == 0x100 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xeff0) == 0x10))) {
     return std::nullopt;
   }
   return 1.0;
@@ -235,10 +237,11 @@ inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula7{.text = "val && ((error_code & 0xef00) == 0x100 || (error_code & 0xeff0) == 0x10)", .evaluate = evaluate_formula7};
 inline std::optional<double> evaluate_formula8([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!((bits<63>::extract(raw[0]) != 0) && ((whole(bits<15, 0>::extract(raw[0])) & 0xef00) == 0x100
-      || (whole(bits<15, 0>::extract(raw[0])) & 0xe800) == 0x800 || (whole(bits<15,
-      0>::extract(raw[0])) & 0xeffc) == 0xc || (whole(bits<15, 0>::extract(raw[0])) & 0xeff0) ==
-      0x10))) {
+  if (!((bits<63>::extract(raw[0]) != 0) &&
+      ((whole(bits<15, 0>::extract(raw[0])) & 0xef00) == 0x100 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xe800) == 0x800 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xeffc) == 0xc ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xeff0) == 0x10))) {
     return std::nullopt;
   }
   return 1.0;
@@ -277,18 +280,19 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula9([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(!(bits<63>::extract(raw[0]) != 0) ? whole(0x0) : !(bits<61>::extract(raw[0]) != 0) ?
-      whole(0x1) : (bits<57>::extract(raw[0]) != 0) ? whole(0x7) : (bits<55>::extract(raw[0]) != 0)
-      ? whole(0x5) : (bits<56>::extract(raw[0]) != 0) || (whole(bits<15, 0>::extract(raw[0])) &
-      0xeff0) == 0xc0 || (whole(bits<15, 0>::extract(raw[0])) & 0xefff) == 0x17a ? whole(0x4) :
-      whole(0x3));
+  return real(!(bits<63>::extract(raw[0]) != 0) ? whole(0x0) :
+      !(bits<61>::extract(raw[0]) != 0) ? whole(0x1) :
+      (bits<57>::extract(raw[0]) != 0) ? whole(0x7) :
+      (bits<55>::extract(raw[0]) != 0) ? whole(0x5) : (bits<56>::extract(raw[0]) != 0) ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xeff0) == 0xc0 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xefff) == 0x17a ? whole(0x4) : whole(0x3));
 }
 inline constexpr db::formula_info formula9{.text = "!val ? mca_severity.none : !uc ? mca_severity.corrected : pcc ? mca_severity.fatal : action_required ? mca_severity.action_required : signaled || (error_code & 0xeff0) == 0xc0 || (error_code & 0xefff) == 0x17a ? mca_severity.action_optional : mca_severity.uncorrected_no_action", .evaluate = evaluate_formula9};
 inline std::optional<double> evaluate_formula10([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  return real(!(bits<63>::extract(raw[0]) != 0) ? whole(0x0) : (bits<61>::extract(raw[0]) != 0) ?
-      ((bits<57>::extract(raw[0]) != 0) ? whole(0x7) : whole(0x6)) : (bits<44>::extract(raw[0]) !=
-      0) ? whole(0x2) : whole(0x1));
+  return real(!(bits<63>::extract(raw[0]) != 0) ? whole(0x0) :
+      (bits<61>::extract(raw[0]) != 0) ? ((bits<57>::extract(raw[0]) != 0) ? whole(0x7) :
+      whole(0x6)) : (bits<44>::extract(raw[0]) != 0) ? whole(0x2) : whole(0x1));
 }
 inline constexpr db::formula_info formula10{.text = "!val ? mca_severity.none : uc ? (pcc ? mca_severity.fatal : mca_severity.uncorrected) : deferred ? mca_severity.deferred : mca_severity.corrected", .evaluate = evaluate_formula10};
 inline std::optional<double> evaluate_formula11([[maybe_unused]] const std::uint64_t* raw,
@@ -296,17 +300,22 @@ inline std::optional<double> evaluate_formula11([[maybe_unused]] const std::uint
   if (!((bits<63>::extract(raw[0]) != 0) && bits<15, 0>::extract(raw[0]) != 0)) {
     return std::nullopt;
   }
-  return real((whole(bits<15, 0>::extract(raw[0])) & 0xe000) != 0 ? whole(0x0) : (whole(bits<15,
-      0>::extract(raw[0])) & 0xfff) == 0xe0b ? whole(0x9) : (whole(bits<15, 0>::extract(raw[0])) &
-      0x800) != 0 ? whole(0xe) : bits<15, 0>::extract(raw[0]) == 0x400 ? whole(0x7) :
-      (whole(bits<15, 0>::extract(raw[0])) & 0x400) != 0 ? whole(0x8) : (whole(bits<15,
-      0>::extract(raw[0])) & 0xf00) == 0x100 || (whole(bits<15, 0>::extract(raw[0])) & 0xffc) == 0xc
-      ? whole(0xb) : (whole(bits<15, 0>::extract(raw[0])) & 0xf80) == 0x280 ? whole(0xd) :
-      (whole(bits<15, 0>::extract(raw[0])) & 0xf80) == 0x80 ? whole(0xc) : (whole(bits<15,
-      0>::extract(raw[0])) & 0xff0) == 0x10 ? whole(0xa) : bits<15, 0>::extract(raw[0]) == 1 ?
-      whole(0x1) : bits<15, 0>::extract(raw[0]) == 2 ? whole(0x2) : bits<15, 0>::extract(raw[0]) ==
-      3 ? whole(0x3) : bits<15, 0>::extract(raw[0]) == 4 ? whole(0x4) : bits<15, 0>::extract(raw[0])
-      == 5 ? whole(0x5) : bits<15, 0>::extract(raw[0]) == 6 ? whole(0x6) : whole(0x0));
+  return real((whole(bits<15, 0>::extract(raw[0])) & 0xe000) != 0 ? whole(0x0) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0xfff) == 0xe0b ? whole(0x9) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0x800) != 0 ? whole(0xe) :
+      bits<15, 0>::extract(raw[0]) == 0x400 ? whole(0x7) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0x400) != 0 ? whole(0x8) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf00) == 0x100 ||
+      (whole(bits<15, 0>::extract(raw[0])) & 0xffc) == 0xc ? whole(0xb) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf80) == 0x280 ? whole(0xd) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0xf80) == 0x80 ? whole(0xc) :
+      (whole(bits<15, 0>::extract(raw[0])) & 0xff0) == 0x10 ? whole(0xa) :
+      bits<15, 0>::extract(raw[0]) == 1 ? whole(0x1) :
+      bits<15, 0>::extract(raw[0]) == 2 ? whole(0x2) :
+      bits<15, 0>::extract(raw[0]) == 3 ? whole(0x3) :
+      bits<15, 0>::extract(raw[0]) == 4 ? whole(0x4) :
+      bits<15, 0>::extract(raw[0]) == 5 ? whole(0x5) :
+      bits<15, 0>::extract(raw[0]) == 6 ? whole(0x6) : whole(0x0));
 }
 inline constexpr db::formula_info formula11{.text = "error_code & 0xe000 ? mca_error_class.unknown : (error_code & 0xfff) == 0xe0b ? mca_error_class.io : error_code & 0x800 ? mca_error_class.bus : error_code == 0x400 ? mca_error_class.internal_timer : error_code & 0x400 ? mca_error_class.internal : (error_code & 0xf00) == 0x100 || (error_code & 0xffc) == 0xc ? mca_error_class.cache : (error_code & 0xf80) == 0x280 ? mca_error_class.memory_as_cache : (error_code & 0xf80) == 0x80 ? mca_error_class.memory_controller : (error_code & 0xff0) == 0x10 ? mca_error_class.tlb : error_code == 1 ? mca_error_class.unclassified : error_code == 2 ? mca_error_class.microcode_rom_parity : error_code == 3 ? mca_error_class.external : error_code == 4 ? mca_error_class.redundancy_check : error_code == 5 ? mca_error_class.internal_parity : error_code == 6 ? mca_error_class.smm_code_access : mca_error_class.unknown", .evaluate = evaluate_formula11};
 inline constexpr db::quantity_info derived[] = {

@@ -96,8 +96,8 @@ inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint6
   if (!((bits<11>::extract(raw[0]) != 0))) {
     return std::nullopt;
   }
-  return real((pow2(real(bits<7, 0>::extract(raw[1]))) - real(concat<bits<51, 12>,
-      zeros<12>>::extract(raw[0]))) / 1048576.0);
+  return real((pow2(real(bits<7, 0>::extract(raw[1]))) -
+      real(concat<bits<51, 12>, zeros<12>>::extract(raw[0]))) / 1048576.0);
 }
 inline constexpr db::operand_info others_formula2[] = {
     {"CPUID_ADDRESS_SIZES", {0x8000'0008, 0, true, cpuid_output::eax}, 1, 1, 0},

@@ -159,7 +159,8 @@ struct pkg_cst_config_control {
   /// 6.12; TianoCore EDK II, MdePkg; coreboot.
   static constexpr field<pkg_cst_config_control, bits<2, 0>, access_mode::rw, c_state_limit_nehalem>
       deepest_state_nehalem{"DeepestState"};
-  /// The state that Limit names. On silvermont. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
+  /// The state that Limit names. On silvermont, avoton. Sources: Linux 6.12; TianoCore EDK II,
+  /// MdePkg.
   static constexpr field<pkg_cst_config_control, bits<2, 0>, access_mode::rw,
       c_state_limit_silvermont> deepest_state_silvermont{"DeepestState"};
   /// The state that Limit names. On airmont. Single source: Linux 6.12.
@@ -181,13 +182,13 @@ struct pkg_cst_config_control {
 struct pmg_io_capture_base {
   static constexpr msr_id msr{"MSR_PMG_IO_CAPTURE_BASE", 0xe4, access_mode::rw};
   static constexpr const char* models =
-      "since-nehalem,since-goldmont,silvermont,airmont,knights-landing";
+      "since-nehalem,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// How many ports from Lvl2Base on are captured. On knights-landing. Single source: TianoCore EDK
   /// II, MdePkg.
   static constexpr field<pmg_io_capture_base, bits<22, 16>> c_state_range_knl{"CStateRange"};
   /// Code of the deepest state whose port is captured. On since-nehalem, since-goldmont,
-  /// silvermont, airmont.
+  /// silvermont, avoton, airmont.
   static constexpr field<pmg_io_capture_base, bits<18, 16>> c_state_range{"CStateRange"};
   /// Port of P_LVL2; the deeper states follow it.
   static constexpr field<pmg_io_capture_base, bits<15, 0>> lvl2_base{"Lvl2Base"};
@@ -205,7 +206,7 @@ struct pmg_io_capture_base {
 struct power_ctl {
   static constexpr msr_id msr{"MSR_POWER_CTL", 0x1fc, access_mode::rw};
   static constexpr const char* models =
-      "since-nehalem,since-goldmont,silvermont,airmont,knights-landing";
+      "since-nehalem,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// Ignore what latency PCIe devices say they tolerate when choosing a package state. On
   /// ifs-wide-chunks, since-sapphirerapids, icelake-sp. Single source: Intel pepc.
@@ -377,7 +378,7 @@ struct pkg_c2_residency {
 struct pkg_c3_residency {
   static constexpr msr_id msr{"MSR_PKG_C3_RESIDENCY", 0x3f8, access_mode::ro};
   static constexpr const char* models =
-      "since-nehalem,since-goldmont,silvermont,airmont,knights-landing";
+      "since-nehalem,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// At the TSC's rate.
   static constexpr field<pkg_c3_residency, bits<63, 0>, access_mode::ro> count{"Count"};
@@ -463,7 +464,7 @@ struct atom_pkg_c4_residency {
 /// One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
 struct atom_pkg_c6_residency {
   static constexpr msr_id msr{"MSR_ATOM_PKG_C6_RESIDENCY", 0x3fa, access_mode::ro};
-  static constexpr const char* models = "bonnell,silvermont,airmont";
+  static constexpr const char* models = "bonnell,silvermont,avoton,airmont";
 
   /// At the TSC's rate; on Bonnell, in microseconds.
   static constexpr field<atom_pkg_c6_residency, bits<63, 0>, access_mode::ro> count{"Count"};
@@ -477,7 +478,7 @@ struct atom_pkg_c6_residency {
 /// Also MSR_CORE_C1_RES. One per core. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
 struct core_c1_residency {
   static constexpr msr_id msr{"MSR_CORE_C1_RESIDENCY", 0x660, access_mode::ro};
-  static constexpr const char* models = "since-skylake,since-goldmont,silvermont,airmont";
+  static constexpr const char* models = "since-skylake,since-goldmont,silvermont,avoton,airmont";
 
   /// At the TSC's rate.
   static constexpr field<core_c1_residency, bits<63, 0>, access_mode::ro> count{"Count"};
@@ -491,7 +492,7 @@ struct core_c1_residency {
 /// One per core. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
 struct core_c3_residency {
   static constexpr msr_id msr{"MSR_CORE_C3_RESIDENCY", 0x3fc, access_mode::ro};
-  static constexpr const char* models = "since-nehalem,since-goldmont,silvermont,airmont";
+  static constexpr const char* models = "since-nehalem,since-goldmont,silvermont,avoton,airmont";
 
   /// At the TSC's rate.
   static constexpr field<core_c3_residency, bits<63, 0>, access_mode::ro> count{"Count"};
@@ -505,7 +506,7 @@ struct core_c3_residency {
 /// One per core. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
 struct core_c6_residency {
   static constexpr msr_id msr{"MSR_CORE_C6_RESIDENCY", 0x3fd, access_mode::ro};
-  static constexpr const char* models = "since-nehalem,since-goldmont,silvermont,airmont";
+  static constexpr const char* models = "since-nehalem,since-goldmont,silvermont,avoton,airmont";
 
   /// At the TSC's rate.
   static constexpr field<core_c6_residency, bits<63, 0>, access_mode::ro> count{"Count"};
@@ -575,7 +576,7 @@ struct knl_core_c6_residency {
 /// Also MSR_MODULE_C6_RES_MS. One per module. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
 struct module_c6_residency {
   static constexpr msr_id msr{"MSR_MC6_RESIDENCY_COUNTER", 0x664, access_mode::ro};
-  static constexpr const char* models = "hybrid,since-tremont,silvermont,airmont";
+  static constexpr const char* models = "hybrid,since-tremont,silvermont,avoton,airmont";
 
   /// At the TSC's rate.
   static constexpr field<module_c6_residency, bits<63, 0>, access_mode::ro> count{"Count"};

@@ -67,10 +67,10 @@ enum class tdp_level : std::uint8_t {
 /// Sources: Linux 6.12; TianoCore EDK II, MdePkg; coreboot; Intel pepc.
 struct fsb_freq {
   static constexpr msr_id msr{"MSR_FSB_FREQ", 0xcd, access_mode::ro};
-  static constexpr const char* models = "yonah,core2,bonnell,silvermont,airmont";
+  static constexpr const char* models = "yonah,core2,bonnell,silvermont,avoton,airmont";
 
-  /// Which clock the platform supplies. On silvermont, airmont. Sources: Linux 6.12; TianoCore EDK
-  /// II, MdePkg; Intel pepc.
+  /// Which clock the platform supplies. On silvermont, avoton, airmont. Sources: Linux 6.12;
+  /// TianoCore EDK II, MdePkg; Intel pepc.
   static constexpr field<fsb_freq, bits<3, 0>, access_mode::ro, silvermont_bus_clock>
       bus_clock_silvermont{"BusClock"};
   /// Which clock the platform supplies. On yonah, core2, bonnell. Sources: TianoCore EDK II,
@@ -226,7 +226,7 @@ struct perf_status {
   /// coreboot.
   static constexpr field<perf_status, bits<15, 0>, access_mode::ro> state{"State"};
   /// Multiple of the bus clock that the core runs at. On since-sandybridge, since-goldmont,
-  /// silvermont, airmont, knights-landing. Sources: Linux 6.12; GEOPM.
+  /// silvermont, avoton, airmont, knights-landing. Sources: Linux 6.12; GEOPM.
   static constexpr field<perf_status, bits<15, 8>, access_mode::ro> ratio{"Ratio"};
 
   /// Bits that several fields read, for different CPUs or in different ways.
@@ -267,7 +267,7 @@ struct perf_ctl {
   /// The P-state, in the model's own encoding. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
   /// ia32-doc.
   static constexpr field<perf_ctl, bits<15, 0>> target_state{"TargetState"};
-  /// Multiple of the bus clock to run at. On since-sandybridge, since-goldmont, silvermont,
+  /// Multiple of the bus clock to run at. On since-sandybridge, since-goldmont, silvermont, avoton,
   /// airmont, knights-landing. Sources: Linux 6.12; GEOPM.
   static constexpr field<perf_ctl, bits<15, 8>> ratio{"Ratio"};
 

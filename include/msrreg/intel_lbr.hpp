@@ -332,7 +332,7 @@ struct lastbranch_to_ip_nehalem {
 struct lastbranch_from_ip_core2 {
   static constexpr msr_id msr{"MSR_LASTBRANCH_{n}_FROM_IP", 0x40, access_mode::rw, /*count=*/8,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "core2,bonnell,silvermont,airmont";
+  static constexpr const char* models = "core2,bonnell,silvermont,avoton,airmont";
 
   /// Of the branch instruction, in the format that PERF_CAPABILITIES names.
   static constexpr field<lastbranch_from_ip_core2, bits<63, 0>> address{"Address"};
@@ -348,7 +348,7 @@ struct lastbranch_from_ip_core2 {
 struct lastbranch_to_ip_core2 {
   static constexpr msr_id msr{"MSR_LASTBRANCH_{n}_TO_IP", 0x60, access_mode::rw, /*count=*/8,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "core2,bonnell,silvermont,airmont";
+  static constexpr const char* models = "core2,bonnell,silvermont,avoton,airmont";
 
   /// Of the branch's target.
   static constexpr field<lastbranch_to_ip_core2, bits<63, 0>> address{"Address"};

@@ -125,7 +125,7 @@ struct a_pmc {
   static constexpr msr_id msr{"IA32_A_PMC{n}", 0x4c1, access_mode::rw, /*count=*/8, /*stride=*/1,
       /*first=*/0};
   static constexpr const char* models =
-      "since-sandybridge,since-goldmont,silvermont,airmont,knights-landing";
+      "since-sandybridge,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// Events so far. CPUID leaf 0xA gives the width: 48 bits, or 40 before Nehalem and on early
   /// Atoms.

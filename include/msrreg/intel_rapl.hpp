@@ -15,7 +15,7 @@ namespace msrreg::intel {
 struct rapl_power_unit {
   static constexpr msr_id msr{"MSR_RAPL_POWER_UNIT", 0x606, access_mode::ro};
   static constexpr const char* models =
-      "since-sandybridge,since-goldmont,silvermont,airmont,knights-landing";
+      "since-sandybridge,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// Time counts in 2^-n seconds.
   static constexpr field<rapl_power_unit, bits<19, 16>, access_mode::ro> time_units{"TimeUnits"};
@@ -28,12 +28,12 @@ struct rapl_power_unit {
     return use(time_units, energy_units, power_units);
   }
 
-  /// In W. On since-sandybridge, since-goldmont, knights-landing.
+  /// In W. On since-sandybridge, since-goldmont, avoton, knights-landing.
   static constexpr std::optional<double> power_unit(value<rapl_power_unit> self) {
     return detail::pow2(-detail::real(self[power_units]));
   }
 
-  /// In J. On since-sandybridge, since-goldmont, knights-landing.
+  /// In J. On since-sandybridge, since-goldmont, avoton, knights-landing.
   static constexpr std::optional<double> energy_unit(value<rapl_power_unit> self) {
     return detail::pow2(-detail::real(self[energy_units]));
   }
@@ -59,21 +59,21 @@ struct rapl_power_unit {
 struct pkg_power_limit {
   static constexpr msr_id msr{"MSR_PKG_POWER_LIMIT", 0x610, access_mode::rw};
   static constexpr const char* models =
-      "since-sandybridge,since-goldmont,silvermont,airmont,knights-landing";
+      "since-sandybridge,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// The register is fixed until reset. Sources: Linux 6.12; GEOPM.
   static constexpr field<pkg_power_limit, bits<63>> lock{"Lock"};
   /// Time over which PL2 is averaged, coded as TimeWindow1 is. On since-sandybridge,
-  /// since-goldmont, knights-landing. Sources: Linux 6.12; GEOPM.
+  /// since-goldmont, avoton, knights-landing. Sources: Linux 6.12; GEOPM.
   static constexpr field<pkg_power_limit, bits<55, 49>> time_window2{"TimeWindow2"};
   /// PL2 may push the cores below the P-state that was asked for. On since-sandybridge,
-  /// since-goldmont, knights-landing. Sources: Linux 6.12; GEOPM.
+  /// since-goldmont, avoton, knights-landing. Sources: Linux 6.12; GEOPM.
   static constexpr field<pkg_power_limit, bits<48>> clamp2{"Clamp2"};
-  /// PL2 is in force. On since-sandybridge, since-goldmont, knights-landing. Sources: Linux 6.12;
-  /// GEOPM.
-  static constexpr field<pkg_power_limit, bits<47>> enable2{"Enable2"};
-  /// PL2, in power units. On since-sandybridge, since-goldmont, knights-landing. Sources: Linux
+  /// PL2 is in force. On since-sandybridge, since-goldmont, avoton, knights-landing. Sources: Linux
   /// 6.12; GEOPM.
+  static constexpr field<pkg_power_limit, bits<47>> enable2{"Enable2"};
+  /// PL2, in power units. On since-sandybridge, since-goldmont, avoton, knights-landing. Sources:
+  /// Linux 6.12; GEOPM.
   static constexpr field<pkg_power_limit, bits<46, 32>> power_limit2{"PowerLimit2"};
   /// Time over which PL1 is averaged: 2^y (1 + z/4) time units, where y is the low five bits and z
   /// the top two.
@@ -90,21 +90,21 @@ struct pkg_power_limit {
         power_limit1);
   }
 
-  /// In W. On since-sandybridge, since-goldmont, knights-landing.
+  /// In W. On since-sandybridge, since-goldmont, avoton, knights-landing.
   static constexpr std::optional<double> pl1_power(value<pkg_power_limit> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[power_limit1]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
 
-  /// In W. On since-sandybridge, since-goldmont, knights-landing.
+  /// In W. On since-sandybridge, since-goldmont, avoton, knights-landing.
   static constexpr std::optional<double> pl2_power(value<pkg_power_limit> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[power_limit2]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
 
-  /// In s. On since-sandybridge, since-goldmont, knights-landing.
+  /// In s. On since-sandybridge, since-goldmont, avoton, knights-landing.
   static constexpr std::optional<double> pl1_window(value<pkg_power_limit> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::pow2(detail::real(detail::whole(self[time_window1]) & 0x1f)) *
@@ -112,7 +112,7 @@ struct pkg_power_limit {
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::time_units]));
   }
 
-  /// In s. On since-sandybridge, since-goldmont, knights-landing.
+  /// In s. On since-sandybridge, since-goldmont, avoton, knights-landing.
   static constexpr std::optional<double> pl2_window(value<pkg_power_limit> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::pow2(detail::real(detail::whole(self[time_window2]) & 0x1f)) *
@@ -142,7 +142,7 @@ struct pkg_power_limit {
 struct pkg_energy_status {
   static constexpr msr_id msr{"MSR_PKG_ENERGY_STATUS", 0x611, access_mode::ro};
   static constexpr const char* models =
-      "since-sandybridge,since-goldmont,silvermont,airmont,knights-landing";
+      "since-sandybridge,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// In energy units; updated about every millisecond.
   static constexpr field<pkg_energy_status, bits<31, 0>, access_mode::ro> count{"Count"};
@@ -151,7 +151,7 @@ struct pkg_energy_status {
     return use(count);
   }
 
-  /// In J. On since-sandybridge, since-goldmont, knights-landing.
+  /// In J. On since-sandybridge, since-goldmont, avoton, knights-landing.
   static constexpr std::optional<double> energy(value<pkg_energy_status> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[count]) *
@@ -253,7 +253,7 @@ struct pkg_power_info {
 /// One per package. Single source: TianoCore EDK II, MdePkg.
 struct pkg_power_info_avoton {
   static constexpr msr_id msr{"MSR_PKG_POWER_INFO", 0x66e, access_mode::ro};
-  static constexpr const char* models = "silvermont";
+  static constexpr const char* models = "avoton";
 
   /// Thermal design power, in power units.
   static constexpr field<pkg_power_info_avoton, bits<14, 0>, access_mode::ro>
@@ -261,6 +261,13 @@ struct pkg_power_info_avoton {
 
   static constexpr auto unpack_fields(auto use) {
     return use(thermal_spec_power);
+  }
+
+  /// In W.
+  static constexpr std::optional<double> tdp(value<pkg_power_info_avoton> self,
+      value<rapl_power_unit> rapl_power_unit_value) {
+    return detail::real(self[thermal_spec_power]) *
+        detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
 };
 
@@ -415,7 +422,7 @@ struct dram_power_info {
 struct pp0_power_limit {
   static constexpr msr_id msr{"MSR_PP0_POWER_LIMIT", 0x638, access_mode::rw};
   static constexpr const char* models =
-      "since-sandybridge,since-goldmont,silvermont,airmont,knights-landing";
+      "since-sandybridge,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// The register is fixed until reset. Single source: Linux 6.12.
   static constexpr field<pp0_power_limit, bits<31>> lock{"Lock"};
@@ -432,14 +439,14 @@ struct pp0_power_limit {
     return use(lock, time_window, clamp, enable, power_limit);
   }
 
-  /// In W. On since-sandybridge, since-goldmont, knights-landing.
+  /// In W. On since-sandybridge, since-goldmont, avoton, knights-landing.
   static constexpr std::optional<double> power(value<pp0_power_limit> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[power_limit]) *
         detail::pow2(-detail::real(rapl_power_unit_value[rapl_power_unit::power_units]));
   }
 
-  /// In s. On since-sandybridge, since-goldmont, knights-landing.
+  /// In s. On since-sandybridge, since-goldmont, avoton, knights-landing.
   static constexpr std::optional<double> window(value<pp0_power_limit> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::pow2(detail::real(detail::whole(self[time_window]) & 0x1f)) *
@@ -453,7 +460,7 @@ struct pp0_power_limit {
 struct pp0_energy_status {
   static constexpr msr_id msr{"MSR_PP0_ENERGY_STATUS", 0x639, access_mode::ro};
   static constexpr const char* models =
-      "since-sandybridge,since-goldmont,silvermont,airmont,knights-landing";
+      "since-sandybridge,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// In energy units; updated about every millisecond.
   static constexpr field<pp0_energy_status, bits<31, 0>, access_mode::ro> count{"Count"};
@@ -462,7 +469,7 @@ struct pp0_energy_status {
     return use(count);
   }
 
-  /// In J. On since-sandybridge, since-goldmont, knights-landing.
+  /// In J. On since-sandybridge, since-goldmont, avoton, knights-landing.
   static constexpr std::optional<double> energy(value<pp0_energy_status> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[count]) *

@@ -56,7 +56,7 @@ struct clock_modulation {
 struct temperature_target {
   static constexpr msr_id msr{"MSR_TEMPERATURE_TARGET", 0x1a2, access_mode::rw};
   static constexpr const char* models =
-      "since-nehalem,since-goldmont,silvermont,airmont,knights-landing";
+      "since-nehalem,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// The register is fixed until reset. Sources: Linux 6.12; CoreFreq.
   static constexpr field<temperature_target, bits<31>> lock{"Lock"};
@@ -144,7 +144,7 @@ struct therm_interrupt {
         high_temperature_enable);
   }
 
-  /// In C. On since-nehalem, since-goldmont, silvermont, airmont, knights-landing.
+  /// In C. On since-nehalem, since-goldmont, silvermont, avoton, airmont, knights-landing.
   static constexpr std::optional<double> threshold1_temperature(value<therm_interrupt> self,
       value<temperature_target> temperature_target_value) {
     if (!(self[threshold1_enable])) {
@@ -154,7 +154,7 @@ struct therm_interrupt {
         detail::real(self[threshold1]);
   }
 
-  /// In C. On since-nehalem, since-goldmont, silvermont, airmont, knights-landing.
+  /// In C. On since-nehalem, since-goldmont, silvermont, avoton, airmont, knights-landing.
   static constexpr std::optional<double> threshold2_temperature(value<therm_interrupt> self,
       value<temperature_target> temperature_target_value) {
     if (!(self[threshold2_enable])) {
@@ -244,7 +244,7 @@ struct therm_status {
     return self[reading_valid];
   }
 
-  /// In C. On since-nehalem, since-goldmont, silvermont, airmont, knights-landing.
+  /// In C. On since-nehalem, since-goldmont, silvermont, avoton, airmont, knights-landing.
   static constexpr std::optional<double> temperature(value<therm_status> self,
       value<temperature_target> temperature_target_value) {
     if (!(self[reading_valid])) {

@@ -14,7 +14,7 @@ namespace msrreg::intel {
 /// One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg; coreboot; GEOPM.
 struct turbo_ratio_limit {
   static constexpr msr_id msr{"MSR_TURBO_RATIO_LIMIT", 0x1ad, access_mode::rw};
-  static constexpr const char* models = "since-nehalem,since-goldmont,silvermont,airmont";
+  static constexpr const char* models = "since-nehalem,since-goldmont,silvermont,avoton,airmont";
 
   /// Limit with 8 active, or with up to Cores8 on CPUs that have TURBO_RATIO_LIMIT_CORES.
   static constexpr field<turbo_ratio_limit, bits<63, 56>> ratio8{"Ratio8"};

@@ -71,7 +71,7 @@ inline constexpr db::enum_info info{"msrreg::intel::tdp_level", false, rows_of(v
 
 namespace fsb_freq {
 inline constexpr db::field_info fields[] = {
-    {.name = "BusClock", .id = "bus_clock_silvermont", .description = "Which clock the platform supplies.", .models = models::silvermont | models::airmont, .bits = "3:0", .mask = 0xf, .access = access_mode::ro, .type = &tables::intel_frequency::silvermont_bus_clock::info, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; Intel pepc", false, false}},
+    {.name = "BusClock", .id = "bus_clock_silvermont", .description = "Which clock the platform supplies.", .models = models::silvermont | models::avoton | models::airmont, .bits = "3:0", .mask = 0xf, .access = access_mode::ro, .type = &tables::intel_frequency::silvermont_bus_clock::info, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; Intel pepc", false, false}},
     {.name = "BusClock", .id = "bus_clock", .description = "Which clock the platform supplies.", .models = models::yonah | models::core2 | models::bonnell, .bits = "2:0", .mask = 0x7, .access = access_mode::ro, .type = &tables::intel_frequency::core2_bus_clock::info, .basis = {"TianoCore EDK II, MdePkg; coreboot; Intel pepc", false, false}},
 };
 }  // namespace fsb_freq
@@ -160,7 +160,7 @@ inline constexpr db::field_info fields[] = {
     {.name = "MaxBusRatio", .id = "max_bus_ratio", .description = "Highest ratio that the CPU is configured for.", .models = models::core2 | models::bonnell, .bits = "44:40", .mask = 0x1f00'0000'0000, .access = access_mode::ro, .basis = {"TianoCore EDK II, MdePkg; coreboot", false, false}},
     {.name = "XEOperation", .id = "xe_operation", .description = "An Extreme Edition is running above its rated ratio.", .models = models::core2, .bits = "31", .mask = 0x8000'0000, .access = access_mode::ro, .basis = {"TianoCore EDK II, MdePkg; CoreFreq", false, false}},
     {.name = "State", .id = "state", .description = "The P-state, in the model's own encoding.", .bits = "15:0", .mask = 0xffff, .access = access_mode::ro, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; coreboot", false, false}},
-    {.name = "Ratio", .id = "ratio", .description = "Multiple of the bus clock that the core runs at.", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::airmont | models::knights_landing, .bits = "15:8", .mask = 0xff00, .view = true, .access = access_mode::ro, .basis = {"Linux 6.12; GEOPM", false, false}},
+    {.name = "Ratio", .id = "ratio", .description = "Multiple of the bus clock that the core runs at.", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::avoton | models::airmont | models::knights_landing, .bits = "15:8", .mask = 0xff00, .view = true, .access = access_mode::ro, .basis = {"Linux 6.12; GEOPM", false, false}},
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
@@ -195,7 +195,7 @@ inline constexpr db::alias_info aliases[] = {
 inline constexpr db::field_info fields[] = {
     {.name = "TurboDisengage", .id = "turbo_disengage", .description = "Stay out of turbo.", .bits = "32", .mask = 0x1'0000'0000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; CoreFreq", false, false}},
     {.name = "TargetState", .id = "target_state", .description = "The P-state, in the model's own encoding.", .bits = "15:0", .mask = 0xffff, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc", false, false}},
-    {.name = "Ratio", .id = "ratio", .description = "Multiple of the bus clock to run at.", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::airmont | models::knights_landing, .bits = "15:8", .mask = 0xff00, .view = true, .basis = {"Linux 6.12; GEOPM", false, false}},
+    {.name = "Ratio", .id = "ratio", .description = "Multiple of the bus clock to run at.", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::avoton | models::airmont | models::knights_landing, .bits = "15:8", .mask = 0xff00, .view = true, .basis = {"Linux 6.12; GEOPM", false, false}},
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
@@ -411,7 +411,7 @@ inline constexpr db::field_info fields[] = {
 }  // namespace atom_core_vids
 
 inline constexpr db::register_info registers[] = {
-    {.name = "MSR_FSB_FREQ", .id = "fsb_freq", .name_space = "msrreg::intel", .header = "intel_frequency", .description = "The bus clock that the core's ratios multiply, on CPUs where it varies.", .at = {0xcd}, .access = access_mode::ro, .scope = "unknown", .models = models::yonah | models::core2 | models::bonnell | models::silvermont | models::airmont, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; coreboot; Intel pepc", false, false}, .fields = rows_of(fsb_freq::fields)},
+    {.name = "MSR_FSB_FREQ", .id = "fsb_freq", .name_space = "msrreg::intel", .header = "intel_frequency", .description = "The bus clock that the core's ratios multiply, on CPUs where it varies.", .at = {0xcd}, .access = access_mode::ro, .scope = "unknown", .models = models::yonah | models::core2 | models::bonnell | models::silvermont | models::avoton | models::airmont, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; coreboot; Intel pepc", false, false}, .fields = rows_of(fsb_freq::fields)},
     {.name = "MSR_PLATFORM_INFO", .id = "platform_info", .name_space = "msrreg::intel", .header = "intel_frequency", .description = "The base and lowest ratios, and which limits software may change.", .at = {0xce}, .access = access_mode::ro, .scope = "package", .models = models::since_nehalem | models::atom | models::knights_landing, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; coreboot; GEOPM; CoreFreq", false, false}, .fields = rows_of(platform_info::fields), .derived = rows_of(platform_info::derived)},
     {.name = "MSR_FLEX_RATIO", .id = "flex_ratio", .name_space = "msrreg::intel", .header = "intel_frequency", .description = "Lets firmware lower the base ratio from the next reset, and holds the overclocking lock.", .at = {0x194}, .access = access_mode::rw, .scope = "package", .models = models::since_nehalem | models::atom | models::core2, .basis = {"coreboot; CoreFreq", false, false}, .aliases = rows_of(flex_ratio::aliases), .fields = rows_of(flex_ratio::fields)},
     {.name = "IA32_OVERCLOCKING_STATUS", .id = "overclocking_status", .name_space = "msrreg::intel", .header = "intel_frequency", .description = "Whether the CPU is open to overclocking, and has been overclocked.", .at = {0x195}, .access = access_mode::ro, .scope = "package", .models = models::since_alderlake, .basis = {"CoreFreq", true, false}, .fields = rows_of(overclocking_status::fields)},

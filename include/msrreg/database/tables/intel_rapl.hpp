@@ -43,8 +43,8 @@ inline std::optional<double> evaluate_formula5([[maybe_unused]] const std::uint6
 }
 inline constexpr db::formula_info formula5{.text = "pow2(energy_units) / 1000000", .evaluate = evaluate_formula5};
 inline constexpr db::quantity_info derived[] = {
-    {.name = "power_unit", .id = "power_unit", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .unit = "W", .definition = &formula1},
-    {.name = "energy_unit", .id = "energy_unit", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .unit = "J", .definition = &formula2},
+    {.name = "power_unit", .id = "power_unit", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .unit = "W", .definition = &formula1},
+    {.name = "energy_unit", .id = "energy_unit", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .unit = "J", .definition = &formula2},
     {.name = "time_unit", .id = "time_unit", .unit = "s", .definition = &formula3},
     {.name = "power_unit", .id = "power_unit_silvermont", .models = models::silvermont | models::airmont, .unit = "W", .definition = &formula4},
     {.name = "energy_unit", .id = "energy_unit_silvermont", .models = models::silvermont | models::airmont, .unit = "J", .definition = &formula5},
@@ -54,10 +54,10 @@ inline constexpr db::quantity_info derived[] = {
 namespace pkg_power_limit {
 inline constexpr db::field_info fields[] = {
     {.name = "Lock", .id = "lock", .description = "The register is fixed until reset.", .bits = "63", .mask = 0x8000'0000'0000'0000, .basis = {"Linux 6.12; GEOPM", false, false}},
-    {.name = "TimeWindow2", .id = "time_window2", .description = "Time over which PL2 is averaged, coded as TimeWindow1 is.", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .bits = "55:49", .mask = 0xfe'0000'0000'0000, .basis = {"Linux 6.12; GEOPM", false, false}},
-    {.name = "Clamp2", .id = "clamp2", .description = "PL2 may push the cores below the P-state that was asked for.", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .bits = "48", .mask = 0x1'0000'0000'0000, .basis = {"Linux 6.12; GEOPM", false, false}},
-    {.name = "Enable2", .id = "enable2", .description = "PL2 is in force.", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .bits = "47", .mask = 0x8000'0000'0000, .basis = {"Linux 6.12; GEOPM", false, false}},
-    {.name = "PowerLimit2", .id = "power_limit2", .description = "PL2, in power units.", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .bits = "46:32", .mask = 0x7fff'0000'0000, .basis = {"Linux 6.12; GEOPM", false, false}},
+    {.name = "TimeWindow2", .id = "time_window2", .description = "Time over which PL2 is averaged, coded as TimeWindow1 is.", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .bits = "55:49", .mask = 0xfe'0000'0000'0000, .basis = {"Linux 6.12; GEOPM", false, false}},
+    {.name = "Clamp2", .id = "clamp2", .description = "PL2 may push the cores below the P-state that was asked for.", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .bits = "48", .mask = 0x1'0000'0000'0000, .basis = {"Linux 6.12; GEOPM", false, false}},
+    {.name = "Enable2", .id = "enable2", .description = "PL2 is in force.", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .bits = "47", .mask = 0x8000'0000'0000, .basis = {"Linux 6.12; GEOPM", false, false}},
+    {.name = "PowerLimit2", .id = "power_limit2", .description = "PL2, in power units.", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .bits = "46:32", .mask = 0x7fff'0000'0000, .basis = {"Linux 6.12; GEOPM", false, false}},
     {.name = "TimeWindow1", .id = "time_window1", .description = "Time over which PL1 is averaged: 2^y (1 + z/4) time units, where y is the low five bits and z the top two.", .bits = "23:17", .mask = 0xfe'0000},
     {.name = "Clamp1", .id = "clamp1", .description = "PL1 may push the cores below the P-state that was asked for.", .bits = "16", .mask = 0x1'0000},
     {.name = "Enable1", .id = "enable1", .description = "PL1 is in force.", .bits = "15", .mask = 0x8000},
@@ -118,10 +118,10 @@ inline constexpr db::operand_info others_formula6[] = {
 };
 inline constexpr db::formula_info formula6{.text = "(time_window1 == 0 ? 1 : time_window1) * pow2(-rapl_power_unit.time_units)", .evaluate = evaluate_formula6, .others = rows_of(others_formula6)};
 inline constexpr db::quantity_info derived[] = {
-    {.name = "pl1_power", .id = "pl1_power", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .unit = "W", .definition = &formula1},
-    {.name = "pl2_power", .id = "pl2_power", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .unit = "W", .definition = &formula2},
-    {.name = "pl1_window", .id = "pl1_window", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .unit = "s", .definition = &formula3},
-    {.name = "pl2_window", .id = "pl2_window", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .unit = "s", .definition = &formula4},
+    {.name = "pl1_power", .id = "pl1_power", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .unit = "W", .definition = &formula1},
+    {.name = "pl2_power", .id = "pl2_power", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .unit = "W", .definition = &formula2},
+    {.name = "pl1_window", .id = "pl1_window", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .unit = "s", .definition = &formula3},
+    {.name = "pl2_window", .id = "pl2_window", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .unit = "s", .definition = &formula4},
     {.name = "pl1_power", .id = "pl1_power_silvermont", .models = models::silvermont | models::airmont, .unit = "W", .definition = &formula5},
     {.name = "pl1_window", .id = "pl1_window_silvermont", .models = models::silvermont | models::airmont, .unit = "s", .definition = &formula6},
 };
@@ -149,7 +149,7 @@ inline constexpr db::operand_info others_formula2[] = {
 };
 inline constexpr db::formula_info formula2{.text = "count * pow2(rapl_power_unit.energy_units) / 1000000", .evaluate = evaluate_formula2, .others = rows_of(others_formula2)};
 inline constexpr db::quantity_info derived[] = {
-    {.name = "energy", .id = "energy", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .unit = "J", .definition = &formula1},
+    {.name = "energy", .id = "energy", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .unit = "J", .definition = &formula1},
     {.name = "energy", .id = "energy_silvermont", .models = models::silvermont | models::airmont, .unit = "J", .definition = &formula2},
 };
 }  // namespace pkg_energy_status
@@ -239,6 +239,17 @@ inline constexpr db::quantity_info derived[] = {
 namespace pkg_power_info_avoton {
 inline constexpr db::field_info fields[] = {
     {.name = "ThermalSpecPower", .id = "thermal_spec_power", .description = "Thermal design power, in power units.", .bits = "14:0", .mask = 0x7fff, .access = access_mode::ro},
+};
+inline std::optional<double> evaluate_formula1([[maybe_unused]] const std::uint64_t* raw,
+    [[maybe_unused]] double input) {
+  return real(real(bits<14, 0>::extract(raw[0])) * pow2(-real(bits<3, 0>::extract(raw[1]))));
+}
+inline constexpr db::operand_info others_formula1[] = {
+    {"MSR_RAPL_POWER_UNIT", {0x606}, 1, 1, 0},
+};
+inline constexpr db::formula_info formula1{.text = "thermal_spec_power * pow2(-rapl_power_unit.power_units)", .evaluate = evaluate_formula1, .others = rows_of(others_formula1)};
+inline constexpr db::quantity_info derived[] = {
+    {.name = "tdp", .id = "tdp", .unit = "W", .definition = &formula1},
 };
 }  // namespace pkg_power_info_avoton
 
@@ -405,8 +416,8 @@ inline constexpr db::operand_info others_formula2[] = {
 };
 inline constexpr db::formula_info formula2{.text = "pow2(time_window & 0x1f) * (1 + (time_window >> 5) / 4) * pow2(-rapl_power_unit.time_units)", .evaluate = evaluate_formula2, .others = rows_of(others_formula2)};
 inline constexpr db::quantity_info derived[] = {
-    {.name = "power", .id = "power", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .unit = "W", .definition = &formula1},
-    {.name = "window", .id = "window", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .unit = "s", .definition = &formula2},
+    {.name = "power", .id = "power", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .unit = "W", .definition = &formula1},
+    {.name = "window", .id = "window", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .unit = "s", .definition = &formula2},
 };
 }  // namespace pp0_power_limit
 
@@ -432,7 +443,7 @@ inline constexpr db::operand_info others_formula2[] = {
 };
 inline constexpr db::formula_info formula2{.text = "count * pow2(rapl_power_unit.energy_units) / 1000000", .evaluate = evaluate_formula2, .others = rows_of(others_formula2)};
 inline constexpr db::quantity_info derived[] = {
-    {.name = "energy", .id = "energy", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .unit = "J", .definition = &formula1},
+    {.name = "energy", .id = "energy", .models = models::since_sandybridge | models::since_goldmont | models::avoton | models::knights_landing, .unit = "J", .definition = &formula1},
     {.name = "energy", .id = "energy_silvermont", .models = models::silvermont | models::airmont, .unit = "J", .definition = &formula2},
 };
 }  // namespace pp0_energy_status
@@ -690,18 +701,18 @@ inline constexpr db::field_info fields[] = {
 }  // namespace vr_misc_config
 
 inline constexpr db::register_info registers[] = {
-    {.name = "MSR_RAPL_POWER_UNIT", .id = "rapl_power_unit", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "The units of every other RAPL register.", .at = {0x606}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::airmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; GEOPM", false, false}, .aliases = rows_of(rapl_power_unit::aliases), .fields = rows_of(rapl_power_unit::fields), .derived = rows_of(rapl_power_unit::derived)},
-    {.name = "MSR_PKG_POWER_LIMIT", .id = "pkg_power_limit", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "The package's sustained (PL1) and burst (PL2) power limits.", .at = {0x610}, .access = access_mode::rw, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::airmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; GEOPM", false, false}, .fields = rows_of(pkg_power_limit::fields), .derived = rows_of(pkg_power_limit::derived)},
-    {.name = "MSR_PKG_ENERGY_STATUS", .id = "pkg_energy_status", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "Energy that the whole package has used. It wraps, within minutes under load, so only differences mean anything.", .at = {0x611}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::airmont | models::knights_landing, .basis = {"Linux 6.12; GEOPM", false, false}, .fields = rows_of(pkg_energy_status::fields), .derived = rows_of(pkg_energy_status::derived)},
+    {.name = "MSR_RAPL_POWER_UNIT", .id = "rapl_power_unit", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "The units of every other RAPL register.", .at = {0x606}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::avoton | models::airmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; GEOPM", false, false}, .aliases = rows_of(rapl_power_unit::aliases), .fields = rows_of(rapl_power_unit::fields), .derived = rows_of(rapl_power_unit::derived)},
+    {.name = "MSR_PKG_POWER_LIMIT", .id = "pkg_power_limit", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "The package's sustained (PL1) and burst (PL2) power limits.", .at = {0x610}, .access = access_mode::rw, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::avoton | models::airmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; GEOPM", false, false}, .fields = rows_of(pkg_power_limit::fields), .derived = rows_of(pkg_power_limit::derived)},
+    {.name = "MSR_PKG_ENERGY_STATUS", .id = "pkg_energy_status", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "Energy that the whole package has used. It wraps, within minutes under load, so only differences mean anything.", .at = {0x611}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::avoton | models::airmont | models::knights_landing, .basis = {"Linux 6.12; GEOPM", false, false}, .fields = rows_of(pkg_energy_status::fields), .derived = rows_of(pkg_energy_status::derived)},
     {.name = "MSR_PKG_PERF_STATUS", .id = "pkg_perf_status", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "How long the package's power limit has held the cores below the P-state that was asked for.", .at = {0x613}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .basis = {"Linux 6.12", true, false}, .fields = rows_of(pkg_perf_status::fields), .derived = rows_of(pkg_perf_status::derived)},
     {.name = "MSR_PKG_POWER_INFO", .id = "pkg_power_info", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "The package's TDP, and the range of limits that it accepts.", .at = {0x614}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; GEOPM", false, false}, .aliases = rows_of(pkg_power_info::aliases), .fields = rows_of(pkg_power_info::fields), .derived = rows_of(pkg_power_info::derived)},
-    {.name = "MSR_PKG_POWER_INFO", .id = "pkg_power_info_avoton", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "The TDP of an Atom C2000.", .at = {0x66e}, .access = access_mode::ro, .scope = "package", .models = models::silvermont, .basis = {"TianoCore EDK II, MdePkg", true, false}, .fields = rows_of(pkg_power_info_avoton::fields)},
+    {.name = "MSR_PKG_POWER_INFO", .id = "pkg_power_info_avoton", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "The TDP of an Atom C2000.", .at = {0x66e}, .access = access_mode::ro, .scope = "package", .models = models::avoton, .basis = {"TianoCore EDK II, MdePkg", true, false}, .fields = rows_of(pkg_power_info_avoton::fields), .derived = rows_of(pkg_power_info_avoton::derived)},
     {.name = "MSR_DRAM_POWER_LIMIT", .id = "dram_power_limit", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "Caps the memory's power by throttling its bandwidth.", .at = {0x618}, .access = access_mode::rw, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .basis = {"Linux 6.12; GEOPM", false, false}, .aliases = rows_of(dram_power_limit::aliases), .fields = rows_of(dram_power_limit::fields), .derived = rows_of(dram_power_limit::derived)},
     {.name = "MSR_DRAM_ENERGY_STATUS", .id = "dram_energy_status", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "Energy that the package's memory has used; it wraps.", .at = {0x619}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; GEOPM", false, false}, .fields = rows_of(dram_energy_status::fields), .derived = rows_of(dram_energy_status::derived)},
     {.name = "MSR_DRAM_PERF_STATUS", .id = "dram_perf_status", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "How long DRAM_POWER_LIMIT has throttled the memory.", .at = {0x61b}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; GEOPM", false, false}, .fields = rows_of(dram_perf_status::fields), .derived = rows_of(dram_perf_status::derived)},
     {.name = "MSR_DRAM_POWER_INFO", .id = "dram_power_info", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "The memory's rated power, and the range of limits that it accepts.", .at = {0x61c}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; GEOPM", false, false}, .fields = rows_of(dram_power_info::fields), .derived = rows_of(dram_power_info::derived)},
-    {.name = "MSR_PP0_POWER_LIMIT", .id = "pp0_power_limit", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "Caps the power of the cores (power plane 0).", .at = {0x638}, .access = access_mode::rw, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::airmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(pp0_power_limit::fields), .derived = rows_of(pp0_power_limit::derived)},
-    {.name = "MSR_PP0_ENERGY_STATUS", .id = "pp0_energy_status", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "Energy that the cores have used; it wraps. Most servers leave it at 0.", .at = {0x639}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::airmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(pp0_energy_status::fields), .derived = rows_of(pp0_energy_status::derived)},
+    {.name = "MSR_PP0_POWER_LIMIT", .id = "pp0_power_limit", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "Caps the power of the cores (power plane 0).", .at = {0x638}, .access = access_mode::rw, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::avoton | models::airmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(pp0_power_limit::fields), .derived = rows_of(pp0_power_limit::derived)},
+    {.name = "MSR_PP0_ENERGY_STATUS", .id = "pp0_energy_status", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "Energy that the cores have used; it wraps. Most servers leave it at 0.", .at = {0x639}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::avoton | models::airmont | models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(pp0_energy_status::fields), .derived = rows_of(pp0_energy_status::derived)},
     {.name = "MSR_PP0_POLICY", .id = "pp0_policy", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "The cores' claim on the power that they share with graphics.", .at = {0x63a}, .access = access_mode::rw, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .basis = {"Linux 6.12", true, false}, .fields = rows_of(pp0_policy::fields)},
     {.name = "MSR_PP0_PERF_STATUS", .id = "pp0_perf_status", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "How long PP0_POWER_LIMIT has throttled the cores.", .at = {0x63b}, .access = access_mode::ro, .scope = "package", .models = models::since_sandybridge | models::since_goldmont | models::knights_landing, .basis = {"Linux 6.12; LIKWID; The x86 Rust crate", false, false}, .fields = rows_of(pp0_perf_status::fields), .derived = rows_of(pp0_perf_status::derived)},
     {.name = "MSR_PP1_POWER_LIMIT", .id = "pp1_power_limit", .name_space = "msrreg::intel", .header = "intel_rapl", .description = "Caps the power of the integrated graphics (power plane 1).", .at = {0x640}, .access = access_mode::rw, .scope = "package", .models = models::hybrid | models::skylake_client | models::sandybridge | models::ivybridge | models::haswell | models::broadwell | models::cannonlake | models::icelake | models::tigerlake | models::rocketlake | models::goldmont | models::denverton | models::goldmont_plus | models::tremont | models::snowridge | models::alderlake_n | models::grandridge, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(pp1_power_limit::fields), .derived = rows_of(pp1_power_limit::derived)},

@@ -492,10 +492,25 @@ struct core_c1_residency {
 /// One per core. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
 struct core_c3_residency {
   static constexpr msr_id msr{"MSR_CORE_C3_RESIDENCY", 0x3fc, access_mode::ro};
-  static constexpr const char* models = "since-nehalem,since-goldmont,silvermont,avoton,airmont";
+  static constexpr const char* models =
+      "xeon,since-icelake,since-goldmont,skylake-client,nehalem,westmere,silvermont,avoton,airmont,sandybridge,ivybridge,haswell,broadwell";
 
   /// At the TSC's rate.
   static constexpr field<core_c3_residency, bits<63, 0>, access_mode::ro> count{"Count"};
+
+  static constexpr auto unpack_fields(auto use) {
+    return use(count);
+  }
+};
+
+/// The C3 counter at its Cannon Lake address, where it always reads 0.
+/// One per core. Sources: TianoCore EDK II, MdePkg; msr-safe allowlists.
+struct core_c3_residency_cannonlake {
+  static constexpr msr_id msr{"MSR_CORE_C3_RESIDENCY", 0x662, access_mode::ro};
+  static constexpr const char* models = "cannonlake";
+
+  /// At the TSC's rate.
+  static constexpr field<core_c3_residency_cannonlake, bits<63, 0>, access_mode::ro> count{"Count"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(count);

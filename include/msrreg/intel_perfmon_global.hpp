@@ -121,8 +121,6 @@ struct perf_global_status {
   static constexpr field<perf_global_status, bits<33>, access_mode::ro> fixed1{"Fixed1"};
   /// Fixed counter 0 has overflowed.
   static constexpr field<perf_global_status, bits<32>, access_mode::ro> fixed0{"Fixed0"};
-  /// The general-purpose counters' bits as one mask. Single source: Linux 6.12.
-  static constexpr field<perf_global_status, bits<31, 0>, access_mode::ro> counters{"Counters"};
   /// General-purpose counter 9 has overflowed.
   static constexpr field<perf_global_status, bits<9>, access_mode::ro> pmc9{"PMC9"};
   /// General-purpose counter 8 has overflowed.
@@ -144,12 +142,10 @@ struct perf_global_status {
   /// General-purpose counter 0 has overflowed.
   static constexpr field<perf_global_status, bits<0>, access_mode::ro> pmc0{"PMC0"};
 
-  /// Bits that several fields read, for different CPUs or in different ways.
-  static constexpr std::uint64_t overlaid_bits = 0x3ff;
   static constexpr auto unpack_fields(auto use) {
     return use(cond_changed, buffer_overflow, uncore_overflow, asci, counters_frozen, lbr_frozen,
-        trace_topa_pmi, perf_metrics, fixed6, fixed5, fixed4, fixed3, fixed2, fixed1, fixed0,
-        counters, pmc9, pmc8, pmc7, pmc6, pmc5, pmc4, pmc3, pmc2, pmc1, pmc0);
+        trace_topa_pmi, perf_metrics, fixed6, fixed5, fixed4, fixed3, fixed2, fixed1, fixed0, pmc9,
+        pmc8, pmc7, pmc6, pmc5, pmc4, pmc3, pmc2, pmc1, pmc0);
   }
 
   template <unsigned Index>
@@ -190,7 +186,7 @@ struct perf_global_ctrl {
   static constexpr field<perf_global_ctrl, bits<33>> fixed1{"Fixed1"};
   /// Fixed counter 0 may run. Sources: Linux 6.12; TianoCore EDK II, MdePkg; coreboot; GEOPM.
   static constexpr field<perf_global_ctrl, bits<32>> fixed0{"Fixed0"};
-  /// The general-purpose counters' bits as one mask. Single source: TianoCore EDK II, MdePkg;
+  /// The general-purpose counters' bits as one mask. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
   /// ia32-doc.
   static constexpr field<perf_global_ctrl, bits<31, 0>> counters{"Counters"};
   /// General-purpose counter 9 may run. Sources: Linux 6.12; TianoCore EDK II, MdePkg; coreboot;
@@ -303,7 +299,7 @@ struct perf_global_status_reset {
   /// Acknowledge the overflow of fixed counter 0. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
   /// coreboot; GEOPM.
   static constexpr field<perf_global_status_reset, bits<32>, access_mode::w1c> fixed0{"Fixed0"};
-  /// The general-purpose counters' bits as one mask. Single source: TianoCore EDK II, MdePkg;
+  /// The general-purpose counters' bits as one mask. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
   /// ia32-doc.
   static constexpr field<perf_global_status_reset, bits<31, 0>, access_mode::w1c>
       counters{"Counters"};

@@ -16,21 +16,21 @@ struct turbo_ratio_limit {
   static constexpr msr_id msr{"MSR_TURBO_RATIO_LIMIT", 0x1ad, access_mode::rw};
   static constexpr const char* models = "since-nehalem,since-goldmont,silvermont,avoton,airmont";
 
-  /// Limit with 8 active, or with up to Cores8 on CPUs that have TURBO_RATIO_LIMIT_CORES.
+  /// Limit for 8 active, or for group 8 of TURBO_RATIO_LIMIT_CORES.
   static constexpr field<turbo_ratio_limit, bits<63, 56>> ratio8{"Ratio8"};
-  /// Limit with 7 active, or with up to Cores7 on CPUs that have TURBO_RATIO_LIMIT_CORES.
+  /// Limit for 7 active, or for group 7 of TURBO_RATIO_LIMIT_CORES.
   static constexpr field<turbo_ratio_limit, bits<55, 48>> ratio7{"Ratio7"};
-  /// Limit with 6 active, or with up to Cores6 on CPUs that have TURBO_RATIO_LIMIT_CORES.
+  /// Limit for 6 active, or for group 6 of TURBO_RATIO_LIMIT_CORES.
   static constexpr field<turbo_ratio_limit, bits<47, 40>> ratio6{"Ratio6"};
-  /// Limit with 5 active, or with up to Cores5 on CPUs that have TURBO_RATIO_LIMIT_CORES.
+  /// Limit for 5 active, or for group 5 of TURBO_RATIO_LIMIT_CORES.
   static constexpr field<turbo_ratio_limit, bits<39, 32>> ratio5{"Ratio5"};
-  /// Limit with 4 active, or with up to Cores4 on CPUs that have TURBO_RATIO_LIMIT_CORES.
+  /// Limit for 4 active, or for group 4 of TURBO_RATIO_LIMIT_CORES.
   static constexpr field<turbo_ratio_limit, bits<31, 24>> ratio4{"Ratio4"};
-  /// Limit with 3 active, or with up to Cores3 on CPUs that have TURBO_RATIO_LIMIT_CORES.
+  /// Limit for 3 active, or for group 3 of TURBO_RATIO_LIMIT_CORES.
   static constexpr field<turbo_ratio_limit, bits<23, 16>> ratio3{"Ratio3"};
-  /// Limit with 2 active, or with up to Cores2 on CPUs that have TURBO_RATIO_LIMIT_CORES.
+  /// Limit for 2 active, or for group 2 of TURBO_RATIO_LIMIT_CORES.
   static constexpr field<turbo_ratio_limit, bits<15, 8>> ratio2{"Ratio2"};
-  /// Limit with 1 active, or with up to Cores1 on CPUs that have TURBO_RATIO_LIMIT_CORES.
+  /// Limit for 1 active, or for group 1 of TURBO_RATIO_LIMIT_CORES.
   static constexpr field<turbo_ratio_limit, bits<7, 0>> ratio1{"Ratio1"};
 
   static constexpr auto unpack_fields(auto use) {

@@ -10,14 +10,14 @@ namespace msrreg::detail::tables::intel_turbo {
 
 namespace turbo_ratio_limit {
 inline constexpr db::field_info fields[] = {
-    {.name = "Ratio8", .id = "ratio8", .description = "Limit with 8 active, or with up to Cores8 on CPUs that have TURBO_RATIO_LIMIT_CORES.", .bits = "63:56", .mask = 0xff00'0000'0000'0000},
-    {.name = "Ratio7", .id = "ratio7", .description = "Limit with 7 active, or with up to Cores7 on CPUs that have TURBO_RATIO_LIMIT_CORES.", .bits = "55:48", .mask = 0xff'0000'0000'0000},
-    {.name = "Ratio6", .id = "ratio6", .description = "Limit with 6 active, or with up to Cores6 on CPUs that have TURBO_RATIO_LIMIT_CORES.", .bits = "47:40", .mask = 0xff00'0000'0000},
-    {.name = "Ratio5", .id = "ratio5", .description = "Limit with 5 active, or with up to Cores5 on CPUs that have TURBO_RATIO_LIMIT_CORES.", .bits = "39:32", .mask = 0xff'0000'0000},
-    {.name = "Ratio4", .id = "ratio4", .description = "Limit with 4 active, or with up to Cores4 on CPUs that have TURBO_RATIO_LIMIT_CORES.", .bits = "31:24", .mask = 0xff00'0000},
-    {.name = "Ratio3", .id = "ratio3", .description = "Limit with 3 active, or with up to Cores3 on CPUs that have TURBO_RATIO_LIMIT_CORES.", .bits = "23:16", .mask = 0xff'0000},
-    {.name = "Ratio2", .id = "ratio2", .description = "Limit with 2 active, or with up to Cores2 on CPUs that have TURBO_RATIO_LIMIT_CORES.", .bits = "15:8", .mask = 0xff00},
-    {.name = "Ratio1", .id = "ratio1", .description = "Limit with 1 active, or with up to Cores1 on CPUs that have TURBO_RATIO_LIMIT_CORES.", .bits = "7:0", .mask = 0xff},
+    {.name = "Ratio8", .id = "ratio8", .description = "Limit for 8 active, or for group 8 of TURBO_RATIO_LIMIT_CORES.", .bits = "63:56", .mask = 0xff00'0000'0000'0000},
+    {.name = "Ratio7", .id = "ratio7", .description = "Limit for 7 active, or for group 7 of TURBO_RATIO_LIMIT_CORES.", .bits = "55:48", .mask = 0xff'0000'0000'0000},
+    {.name = "Ratio6", .id = "ratio6", .description = "Limit for 6 active, or for group 6 of TURBO_RATIO_LIMIT_CORES.", .bits = "47:40", .mask = 0xff00'0000'0000},
+    {.name = "Ratio5", .id = "ratio5", .description = "Limit for 5 active, or for group 5 of TURBO_RATIO_LIMIT_CORES.", .bits = "39:32", .mask = 0xff'0000'0000},
+    {.name = "Ratio4", .id = "ratio4", .description = "Limit for 4 active, or for group 4 of TURBO_RATIO_LIMIT_CORES.", .bits = "31:24", .mask = 0xff00'0000},
+    {.name = "Ratio3", .id = "ratio3", .description = "Limit for 3 active, or for group 3 of TURBO_RATIO_LIMIT_CORES.", .bits = "23:16", .mask = 0xff'0000},
+    {.name = "Ratio2", .id = "ratio2", .description = "Limit for 2 active, or for group 2 of TURBO_RATIO_LIMIT_CORES.", .bits = "15:8", .mask = 0xff00},
+    {.name = "Ratio1", .id = "ratio1", .description = "Limit for 1 active, or for group 1 of TURBO_RATIO_LIMIT_CORES.", .bits = "7:0", .mask = 0xff},
 };
 inline std::optional<double> evaluate_formula1([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {

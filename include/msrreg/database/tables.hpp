@@ -32,6 +32,12 @@
 #include <msrreg/database/tables/intel_in_field_scan.hpp>
 #include <msrreg/database/tables/intel_lbr.hpp>
 #include <msrreg/database/tables/intel_limit_reasons.hpp>
+#include <msrreg/database/tables/intel_offcore.hpp>
+#include <msrreg/database/tables/intel_offcore_broadwell.hpp>
+#include <msrreg/database/tables/intel_offcore_haswell.hpp>
+#include <msrreg/database/tables/intel_offcore_ivybridge.hpp>
+#include <msrreg/database/tables/intel_offcore_other.hpp>
+#include <msrreg/database/tables/intel_offcore_skylake.hpp>
 #include <msrreg/database/tables/intel_pebs.hpp>
 #include <msrreg/database/tables/intel_pentium4.hpp>
 #include <msrreg/database/tables/intel_pentium4_counters.hpp>
@@ -97,6 +103,12 @@ inline constexpr db::rows<db::register_info> features[] = {  // NOLINT(*-c-array
     rows_of(intel_in_field_scan::registers),
     rows_of(intel_lbr::registers),
     rows_of(intel_limit_reasons::registers),
+    rows_of(intel_offcore::registers),
+    rows_of(intel_offcore_broadwell::registers),
+    rows_of(intel_offcore_haswell::registers),
+    rows_of(intel_offcore_ivybridge::registers),
+    rows_of(intel_offcore_other::registers),
+    rows_of(intel_offcore_skylake::registers),
     rows_of(intel_pebs::registers),
     rows_of(intel_pentium4::registers),
     rows_of(intel_pentium4_counters::registers),

@@ -16,6 +16,7 @@ int parse_and_run(int argc, char** argv) {
   app.set_version_flag("--version", "msrreg " MSRREG_VERSION);
   app.require_subcommand(0, 1);
   cli::add_register_commands(app, status);
+  cli::add_offcore_commands(app, status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

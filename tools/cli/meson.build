@@ -4,6 +4,8 @@ cli_sources = files(
   'tables.cpp', 'terminal.cpp',
 )
 cli_arguments = files('arguments/registers.cpp')
+cli_sources += files('event.cpp', 'stat.cpp')
+cli_arguments += files('arguments/offcore.cpp')
 
 cli_library = static_library('cli', cli_sources, dependencies: [msrreg_dep, fmt_dep, json_dep, elf_dep])
 cli_dep = declare_dependency(

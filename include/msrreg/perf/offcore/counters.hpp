@@ -47,6 +47,9 @@ inline std::vector<std::vector<std::size_t>> arrange(const std::vector<config>& 
       partner->push_back(position);
     }
   }
+  // The kernel schedules no further group once one does not fit, so the others go first.
+  std::ranges::stable_partition(
+      groups, [&](const auto& members) { return !detail::has_mask(events[members.front()].attr); });
   return groups;
 }
 

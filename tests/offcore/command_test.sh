@@ -1,0 +1,72 @@
+#!/bin/sh
+# `msrreg event`, the offcore rules in `msrreg decode`, and what `msrreg stat` refuses anywhere.
+# shellcheck source=tests/support/check.sh
+. "$(dirname "$0")/../support/check.sh"
+
+refused() {
+  words=$1
+  shift
+  run "$MSRREG" "$@"
+  expect_status 2
+  expect_err "$words"
+  expect_equal "$out" ''
+}
+
+run "$MSRREG" event --model sandybridge --json LLC-load-misses
+expect_status 0
+expect_json '[.event, .model, .config, .config1]' '["LLC-load-misses","sandybridge","0x1b7","0x3f80400081"]'
+expect_json .perf 'cpu/event=0xb7,umask=0x1,offcore_rsp=0x3f80400081/'
+expect_json '[.mask[] | select(.part != "snoop") | .part + " " + .name]' \
+  '["request DMND_DATA_RD","request PF_LLC_DATA_RD","supplier LOCAL_DRAM"]'
+
+run "$MSRREG" event --model GenuineIntel-6-2D-7 --json llc-load-misses
+expect_json .config1 0x3fffc00081
+
+run "$MSRREG" event --model sandybridge --json stalled-cycles-backend
+expect_json '[.config, .config1, .perf]' '["0x18001b1","0x0","cpu/event=0xb1,umask=0x1,inv=1,cmask=1/"]'
+
+for mask in 0x600400001 600400001 OFFCORE_RSP=0x6_0040_0001 demand_data_rd.llc_miss.local_dram; do
+  run "$MSRREG" event --model sandybridge --json $mask
+  expect_json .config1 0x600400001
+done
+
+# Intel's Haswell event sets bits 26:23, which have no name; the explanation still shows them.
+run "$MSRREG" event --model haswell --json DEMAND_DATA_RD.L3_MISS.ANY_RESPONSE
+expect_json '.mask[] | select(.name == null) | [.part, .hex]' '["supplier","0x7800000"]'
+
+run "$MSRREG" event --model broadwell 0x604000001
+expect_out 'supplier  0x0004000000  LOCAL_DRAM'
+
+refused 'valid bits' event --model sandybridge 0x60040001
+refused 'snoop bit' event --model sandybridge-ep 0x60040001
+refused 'request bit' event --model skylake 0x10000
+refused 'not a hex number' event --model skylake 0x1000g
+refused "no response 'LLC_MISS.REMOTE_DRAM'" event --model snb LLC-loads DEMAND_RFO.LLC_MISS.REMOTE_DRAM
+refused 'LLC-load-misses' event --model sandybridge LLC-load-miss
+refused 'known only for sandybridge' event --model zen4 LLC-loads
+refused 'known only for sandybridge' event --model icelake LLC-loads
+refused '--model' event LLC-loads
+refused '--list' event --model sandybridge
+
+warned() {
+  words=$1
+  shift
+  run "$MSRREG" decode --json "$@"
+  expect_status 0
+  expect_json "any(.warnings[]; contains(\"$words\"))" true
+}
+warned 'valid bits' --model sandybridge OFFCORE_RSP_0 0x60040001
+warned 'snoop bit' --model sandybridge-ep MSR_OFFCORE_RSP_1 0x60040001
+warned 'snoop bit' 0x1a6 0x60040001
+warned 'request bit' 0x1a7 0x10000
+for model in sandybridge sandybridge-ep; do
+  run "$MSRREG" decode --json --model $model 0x1a6 0x600400001
+  expect_json .warnings '[]'
+done
+
+refused 'did you mean task-clock' stat -e task-clok -- touch "$scratch/ran"
+refused ':u' stat -e cycles:pp -- touch "$scratch/ran"
+refused 'name of an event' stat -e , -- touch "$scratch/ran"
+refused '--event' stat -- touch "$scratch/ran"
+refused 'nothing to watch' stat -e task-clock
+expect 'no command ran' test ! -e "$scratch/ran"

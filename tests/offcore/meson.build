@@ -1,0 +1,38 @@
+test('offcore', executable('offcore-test', 'offcore_test.cpp',
+                           dependencies: test_dep, override_options: test_options),
+     env: test_env)
+
+foreach name : ['command', 'reference', 'stat']
+  test('offcore-' + name, find_program(name + '_test.sh'), env: test_env, depends: msrreg)
+endforeach
+
+offcore_rig_test = executable('offcore-rig-test', 'rig_test.cpp',
+                              dependencies: test_dep, override_options: test_options)
+offcore_examples = []
+foreach name : ['offcore', 'offcore_check']
+  offcore_examples += executable('example-' + name, '../../docs/examples' / name + '.cpp',
+                                 dependencies: msrreg_dep, override_options: test_options)
+endforeach
+foreach profile : ['sandybridge', 'sandybridge-ep', 'skylake', 'zen4']
+  if profile != 'zen4'
+    test('offcore-' + profile, rig, args: [profile, offcore_rig_test],
+         env: test_env, kwargs: in_rig)
+  endif
+  test('offcore-commands-' + profile, rig,
+       args: [profile, files('rig_commands_test.sh'), offcore_examples],
+       env: test_env, depends: msrreg, kwargs: in_rig)
+endforeach
+
+libpfm_dep = cxx.find_library('pfm', has_headers: 'perfmon/pfmlib.h', required: false)
+if libpfm_dep.found()
+  test('offcore-libpfm', executable('offcore-libpfm-test', 'libpfm_test.cpp',
+                                    dependencies: [test_dep, libpfm_dep],
+                                    override_options: test_options))
+  benchmark('offcore', executable('offcore-bench', '../bench/offcore.cpp',
+                                  dependencies: [msrreg_dep, libpfm_dep], build_by_default: false,
+                                  override_options: ['optimization=2']))
+else
+  without_libpfm = ['-c', 'echo "skipped: it needs libpfm4-dev"; exit 77']
+  test('offcore-libpfm', find_program('sh'), args: without_libpfm)
+  benchmark('offcore', find_program('sh'), args: without_libpfm)
+endif

@@ -45,6 +45,16 @@ struct racing_device {
   void write(std::uint32_t address, std::uint64_t raw) { inner.write(address, raw); }
 };
 
+/// To this CPU, the bit of WasHot is reserved.
+struct older_device : memory_device {
+  void write(std::uint32_t address, std::uint64_t raw) {
+    if ((raw & mixed::was_hot.mask) != 0) {
+      throw device_error(device_fault::write_rejected, EIO, "cannot write", {});
+    }
+    memory_device::write(address, raw);
+  }
+};
+
 static_assert(register_device<memory_device> && register_device<msr_device>);
 static_assert(!std::is_copy_constructible_v<msr_device> &&
               std::is_move_constructible_v<msr_device>);
@@ -76,6 +86,14 @@ TEST_CASE("modify spares a flag that rises after its read") {
   device.inner.set(value<mixed>{});
   modify<mixed>(device, mixed::level(1));
   CHECK(read<mixed>(device.inner).raw == 0x13);
+}
+
+TEST_CASE("modify works on a CPU that lacks a write-0-to-clear flag") {
+  older_device device;
+  device.set(value<mixed>{0b0001});
+  CHECK(modify<mixed>(device, mixed::level(1)).raw == 0x10);
+  CHECK(read<mixed>(device).raw == 0x11);
+  CHECK(fault_of([&] { modify<mixed>(device, mixed::was_hot(true)); }) == device_fault::write_rejected);
 }
 
 TEST_CASE("the memory device treats each kind of field as hardware does") {

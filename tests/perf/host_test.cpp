@@ -210,7 +210,8 @@ TEST_CASE("the loss at the end of a run is counted, though no record reports it"
   CHECK(seen == 255);  // 16 bytes each, and the kernel never fills the last byte.
   CHECK(sampler.stream().rings().front().reported().lost == 0);
   if (!sampler.loss().includes_end) {
-    return test::skip("the kernel has no PERF_FORMAT_LOST");
+    test::skip("the kernel has no PERF_FORMAT_LOST");
+    return;
   }
   CHECK(sampler.loss().lost == 745);
 }
@@ -255,7 +256,8 @@ TEST_CASE("with a producer racing the reader on a tiny ring, seen and lost add u
   CHECK(produced >= 50'000);
   CHECK(torn == 0);
   if (!sampler.loss().includes_end) {
-    return test::skip("the kernel has no PERF_FORMAT_LOST");
+    test::skip("the kernel has no PERF_FORMAT_LOST");
+    return;
   }
   CHECK(seen + sampler.loss().lost == produced);
 }

@@ -85,8 +85,20 @@ value<Register> write_at(auto& device, std::uint32_t address, value<Register> co
 
 template <class Register>
 value<Register> modify_at(auto& device, std::uint32_t address, auto... settings) {
-  return write_at(device, address,
-                  read_at<Register>(device, address).sparing_flags().with(settings...));
+  constexpr std::uint64_t w0c = mask_of<Register, access_mode::w0c>;
+  const value<Register> before = read_at<Register>(device, address);
+  const value<Register> sparing = before.sparing_flags().with(settings...);
+  const value<Register> as_read =
+      value<Register>{before.sparing_flags().raw & (before.raw | ~w0c)}.with(settings...);
+  try {
+    return write_at(device, address, sparing);
+  } catch (const device_error& failed) {
+    if (failed.fault() != device_fault::write_rejected || as_read == sparing) {
+      throw;
+    }
+  }
+  // An older CPU lacks some write-0-to-clear flags, and faults on a 1 in their place.
+  return write_at(device, address, as_read);
 }
 
 }  // namespace detail

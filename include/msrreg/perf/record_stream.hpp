@@ -52,7 +52,9 @@ class record_stream {
   /// Enables the first configuration last and disables it first, so that the others cover it.
   void enable() const {
     for (const auto& events : table_) {
-      std::for_each(events.rbegin(), events.rend(), [](const event& member) { member.enable(); });
+      for (std::size_t index = events.size(); index-- > 0;) {
+ events[index].enable();
+ }
     }
   }
 

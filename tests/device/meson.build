@@ -12,3 +12,11 @@ foreach name : ['msr_access', 'cppc_governor']
 endforeach
 test('device-examples', rig, args: ['zen4', files('examples.sh'), device_examples],
      env: test_env, kwargs: in_rig)
+
+test('device-commands', find_program('commands.sh'), env: test_env, depends: msrreg)
+test('read-write', rig, args: ['zen4', files('read_write_rig.sh')],
+     env: test_env, depends: msrreg, kwargs: in_rig)
+foreach profile : ['zen2', 'zen4', 'sandybridge', 'skylake-4range']
+  test('probe-' + profile, rig, args: [profile, files('probe_rig.sh')],
+       env: test_env, depends: msrreg, kwargs: in_rig)
+endforeach

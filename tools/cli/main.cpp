@@ -17,6 +17,7 @@ int parse_and_run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   cli::add_register_commands(app, status);
   cli::add_offcore_commands(app, status);
+  cli::add_machine_commands(app, status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -1,0 +1,98 @@
+#!/bin/sh
+# read and write on the real msr driver. kernel/simcpu.c in the rig has the reset values.
+# shellcheck source=tests/support/check.sh
+. "$(dirname "$0")/../support/check.sh"
+[ "${MSRREG_RIG_CPU:-}" = zen4 ] || skip 'this writes MSRs, so it runs only in the rig'
+simcpu=/sys/kernel/debug/simcpu
+
+expect_writes() {
+  expect_equal "$(xargs <$simcpu/msr_writes)" "$1"
+  echo >$simcpu/msr_writes
+}
+
+# CPUs with equal values are grouped, and each is decoded as decode does.
+run "$MSRREG" read -a CPPC_CAP1
+expect_equal "$out" "CPUs 0-1: $("$MSRREG" decode --model zen4 CPPC_CAP1 0xc47f5015)"
+echo 'cpu=1 msr=0xc00102b0 value=0xa6785014' >$simcpu/set_msr
+run "$MSRREG" read -a --json cppc_cap1 0xc00102b1
+expect_json '[.register, .raw, .cpus]' '["CPPC_CAP1","0xc47f5015",[0]]
+["CPPC_CAP1","0xa6785014",[1]]
+["CPPC_ENABLE","0x1",[0,1]]'
+
+# Quantities and rules use each CPU's own capabilities: 2540 * 80 / 127, and 2540 * 80 / 120.
+run "$MSRREG" read -a --json --nominal-mhz 2540 CPPC_REQ
+expect_json '[.cpus, (.derived[] | select(.name == "min_frequency").value | floor), (.warnings | length)]' \
+  '[[0],1600,0]
+[[1],1693,1]'
+
+# ACPI supplies the nominal frequency. The rig has no ACPI, so a mount stands in for it.
+cpu0=/sys/devices/system/cpu/cpu0
+mount -t tmpfs tmpfs $cpu0
+mkdir $cpu0/acpi_cppc $cpu0/cpufreq
+echo 1270 >$cpu0/acpi_cppc/nominal_freq
+echo amd-pstate-epp >$cpu0/cpufreq/scaling_driver
+run "$MSRREG" read CPPC_REQ
+expect_out 'max_frequency = 1960 MHz'
+run "$MSRREG" write -C 0 --dry-run CPPC_REQ des_perf=120
+expect_err 'amd-pstate-epp governs CPU 0'
+umount $cpu0
+
+# CPUID comes from the kernel's driver, and an address needs no entry in the database.
+run "$MSRREG" read --json 0x8000001b.0.eax 0x12345
+expect_json '[.register == null, .raw]' '[false,"0xbff"]
+[true,"0x0"]'
+
+# A register that the CPU lacks does not hide the others.
+run "$MSRREG" read -a 0x40000000 CPPC_ENABLE
+expect_status 1
+expect_err 'lacks the register'
+expect_err 'it failed on CPUs 0-1'
+expect_out 'CPPC_ENABLE'
+expect_writes ''
+
+echo 'cpu=0 msr=0xc00102b3 value=0x7800050c4' >$simcpu/set_msr
+run "$MSRREG" write -C 0 --dry-run CPPC_REQ des_perf=120
+expect_out 'would write  0x00000007807850c4'
+expect_writes ''
+expect_equal "$(cat /proc/sys/kernel/tainted)" 0
+
+run "$MSRREG" write -C 0 CPPC_REQ DesPerf=120 energy_perf_pref=power
+expect_status 0
+expect_out 'before          0x00000007800050c4'
+expect_out 'after           0x00000007ff7850c4'
+expect_out '0 -> 120'
+expect_writes '0 0xc00102b3 0x7ff7850c4'
+
+run "$MSRREG" write -C 0 CPPC_REQ min_perf=200
+expect_status 2
+expect_err 'MinPerf is above MaxPerf'
+
+# 180 suits CPU 0 but not CPU 1, so neither is written.
+run "$MSRREG" write -C 0-1 CPPC_REQ max_perf=180
+expect_status 2
+expect_err "on CPU 1: broken rule: MaxPerf is above CPPC_CAP1's HighestPerf"
+expect_writes ''
+
+run "$MSRREG" write -C 0-1 CPPC_REQ max_perf=160
+expect_writes '0 0xc00102b3 0x7ff7850a0 1 0xc00102b3 0x800050a0'
+
+# A write-only register is not read first or afterwards.
+run "$MSRREG" write -C 0 IA32_PRED_CMD ibpb=1
+expect_status 0
+expect_out 'wrote        0x0000000000000001'
+expect_no_out before
+
+# The emulator ignores writes to this register.
+run "$MSRREG" write -C 0 CPPC_REQ2 floor_perf=9
+expect_status 1
+expect_err 'FloorPerf on CPU 0 kept its value'
+
+# Flags that were not named get the 1 that spares them, unless CPUID denies them (bits 11, 13, 15).
+run "$MSRREG" write -C 0 --dry-run --model skylake THERM_STATUS throttling_log=0
+expect_out 'would write  0x00000000000002a8'
+
+echo off >/sys/module/msr/parameters/allow_writes
+run "$MSRREG" write -C 0 CPPC_REQ des_perf=100
+expect_status 1
+expect_err 'allow_writes=off'
+expect_writes ''

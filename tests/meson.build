@@ -16,9 +16,11 @@ test_env = environment({
 # Tests check behaviour, not speed, and compile several times as fast without the optimiser.
 test_options = ['optimization=0']
 
+subdir('compile_fail')
 subdir('kernel-rig')
 
 subdir('fuzz')
+subdir('registers')
 subdir('perf')
 subdir('device')
 subdir('ibs')

@@ -1,0 +1,10 @@
+// error: constant_does_not_fit_the_field
+#include <msrreg/amd_cppc.hpp>
+
+using msrreg::amd::cppc_req;
+
+#ifdef MISUSE
+auto request() { return msrreg::make<cppc_req>(cppc_req::max_perf(-1)); }
+#else
+auto request() { return msrreg::make<cppc_req>(cppc_req::max_perf(0)); }
+#endif

@@ -21,6 +21,8 @@ subdir('kernel-rig')
 
 subdir('fuzz')
 subdir('registers')
+subdir('gen')
+subdir('cli')
 subdir('perf')
 subdir('device')
 subdir('ibs')

@@ -1,6 +1,6 @@
 # NAME.cpp with these dependencies; its seeds and findings are in inputs/NAME.
 fuzz_targets = {}
-# For example: fuzz_targets += {'numbers': [cli_dep]}
+fuzz_targets += {'database': [gen_dep], 'numbers': [cli_dep]}
 fuzz_targets += {'ring': []}
 
 if get_option('libfuzzer')

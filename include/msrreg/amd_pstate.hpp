@@ -165,6 +165,14 @@ struct pstate_def {
     return (1550000.0 - (6250.0 * detail::real(self[cpu_vid]))) / 1000000.0;
   }
 
+  /// Holds on Van Gogh, Mendocino and Rembrandt. In V. On zen2, zen3-client.
+  static constexpr std::optional<double> voltage_if_svi3(value<pstate_def> self) {
+    if (!(self[pstate_en] && self[cpu_vid] != 0)) {
+      return std::nullopt;
+    }
+    return (245.0 + (5.0 * detail::real(self[cpu_vid]))) / 1000.0;
+  }
+
   /// In A.
   static constexpr std::optional<double> current(value<pstate_def> self) {
     detail::divider divide;

@@ -19,12 +19,17 @@ struct vm_cr {
   static constexpr field<vm_cr, bits<4>> svme_disable{"SvmeDisable"};
   /// SvmeDisable is frozen, until a reset or the right SvmLockKey. Sources: CHIPSEC; Linux 6.12.
   static constexpr field<vm_cr, bits<3>, access_mode::once> lock{"Lock"};
+  /// The A20 gate cannot fold addresses. SKINIT sets it. Single source: VMware vmmon, x86msr.h.
+  static constexpr field<vm_cr, bits<2>> a20_mask_dis{"DisA20M"};
   /// INIT raises a security exception, so that secrets can be wiped first. SKINIT sets it. Sources:
   /// CHIPSEC; Xen.
   static constexpr field<vm_cr, bits<1>> intercept_init{"InterceptInit"};
+  /// A hardware debugger cannot take control. SKINIT sets it. Single source: VMware vmmon,
+  /// x86msr.h.
+  static constexpr field<vm_cr, bits<0>> debug_port_dis{"DPD"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(svme_disable, lock, intercept_init);
+    return use(svme_disable, lock, a20_mask_dis, intercept_init, debug_port_dis);
   }
 };
 

@@ -101,6 +101,14 @@ inline std::optional<double> evaluate_formula6([[maybe_unused]] const std::uint6
 inline constexpr db::formula_info formula6{.text = "(245 + 5 * (256 * cpu_vid8 + cpu_vid)) / 1000", .evaluate = evaluate_formula6};
 inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
+  if (!((bits<63>::extract(raw[0]) != 0) && bits<21, 14>::extract(raw[0]) != 0)) {
+    return std::nullopt;
+  }
+  return real((245.0 + (5.0 * real(bits<21, 14>::extract(raw[0])))) / 1000.0);
+}
+inline constexpr db::formula_info formula7{.text = "(245 + 5 * cpu_vid) / 1000", .evaluate = evaluate_formula7};
+inline std::optional<double> evaluate_formula8([[maybe_unused]] const std::uint64_t* raw,
+    [[maybe_unused]] double input) {
   divider divide;
   if (!((bits<63>::extract(raw[0]) != 0) && bits<31, 30>::extract(raw[0]) != 3)) {
     return std::nullopt;
@@ -109,14 +117,15 @@ inline std::optional<double> evaluate_formula7([[maybe_unused]] const std::uint6
       real(bits<31, 30>::extract(raw[0]) == 0 ? whole(1) :
       bits<31, 30>::extract(raw[0]) == 1 ? whole(10) : whole(100)))));
 }
-inline constexpr db::formula_info formula7{.text = "idd_value / (idd_div == 0 ? 1 : idd_div == 1 ? 10 : 100)", .evaluate = evaluate_formula7};
+inline constexpr db::formula_info formula8{.text = "idd_value / (idd_div == 0 ? 1 : idd_div == 1 ? 10 : 100)", .evaluate = evaluate_formula8};
 inline constexpr db::quantity_info derived[] = {
     {.name = "frequency", .id = "frequency", .models = models::zen1_to_zen4, .unit = "MHz", .definition = &formula3},
     {.name = "frequency", .id = "frequency_zen5", .models = models::zen5, .unit = "MHz", .definition = &formula4},
     {.name = "voltage", .id = "voltage", .models = models::zen1 | models::milan, .unit = "V", .definition = &formula5},
     {.name = "voltage", .id = "voltage_zen4", .models = models::since_zen4, .unit = "V", .definition = &formula6},
     {.name = "voltage_if_svi2", .id = "voltage_if_svi2", .description = "Holds on Zen 2 and 3 except Van Gogh, Mendocino and Rembrandt, whose regulators use another code.", .models = models::zen2 | models::zen3_client, .unit = "V", .definition = &formula5},
-    {.name = "current", .id = "current", .unit = "A", .definition = &formula7},
+    {.name = "voltage_if_svi3", .id = "voltage_if_svi3", .description = "Holds on Van Gogh, Mendocino and Rembrandt.", .models = models::zen2 | models::zen3_client, .unit = "V", .definition = &formula7},
+    {.name = "current", .id = "current", .unit = "A", .definition = &formula8},
 };
 }  // namespace pstate_def
 

@@ -2,6 +2,7 @@
 fuzz_targets = {}
 fuzz_targets += {'database': [gen_dep], 'numbers': [cli_dep]}
 fuzz_targets += {'ring': []}
+fuzz_targets += {'pt_filter': []}
 
 if get_option('libfuzzer')
   fuzz_main = declare_dependency(link_args: '-fsanitize=fuzzer')

@@ -8,6 +8,8 @@ cli_sources += files('event.cpp', 'stat.cpp')
 cli_arguments += files('arguments/offcore.cpp')
 cli_sources += files('cpu_registers.cpp', 'probe.cpp', 'read.cpp', 'write.cpp')
 cli_arguments += files('arguments/machine.cpp')
+cli_sources += files('pt_record.cpp', 'recording.cpp')
+cli_arguments += files('arguments/pt.cpp')
 
 cli_library = static_library('cli', cli_sources, dependencies: [msrreg_dep, fmt_dep, json_dep, elf_dep])
 cli_dep = declare_dependency(

@@ -34,5 +34,6 @@ inline void add_json(CLI::App& command, bool& json) {
 void add_register_commands(CLI::App& app, int& status);
 void add_offcore_commands(CLI::App& app, int& status);
 void add_machine_commands(CLI::App& app, int& status);
+void add_pt_commands(CLI::App& app, int& status);
 
 }  // namespace cli

@@ -36,7 +36,7 @@ inline std::size_t difference(std::string_view one, std::string_view other) {
   return std::max(one.size(), other.size());
 }
 
-/// Names that hold `wanted` or are a slip of the finger away, closest first; all, if there are few.
+/// Names that hold `wanted` or are much like it, closest first; all, if there are few.
 inline std::string candidates(std::string_view wanted, std::span<const elf_function> all) {
   const std::string folded = lowered(wanted.substr(0, wanted.find('(', 1)));
   std::vector<std::pair<std::size_t, std::string>> near;
@@ -44,7 +44,8 @@ inline std::string candidates(std::string_view wanted, std::span<const elf_funct
     const std::string name = one.name();
     const std::string bare = lowered(name.substr(0, name.rfind('(')));
     const std::size_t distance = difference(folded, bare.substr(bare.rfind(':') + 1));
-    if (distance <= 2 || bare.find(folded) != std::string::npos || all.size() <= most_candidates) {
+    if (distance <= std::max<std::size_t>(2, folded.size() / 2) ||
+        bare.find(folded) != std::string::npos || all.size() <= most_candidates) {
       near.emplace_back(distance, name);
     }
   }

@@ -89,7 +89,7 @@ expect_err 'FloorPerf on CPU 0 kept its value'
 
 # Flags that were not named get the 1 that spares them, unless CPUID denies them (bits 11, 13, 15).
 run "$MSRREG" write -C 0 --dry-run --model skylake THERM_STATUS throttling_log=0
-expect_out 'would write  0x00000000000002a8'
+expect_out 'would write    0x00000000000002a8'
 
 echo off >/sys/module/msr/parameters/allow_writes
 run "$MSRREG" write -C 0 CPPC_REQ des_perf=100

@@ -24,3 +24,5 @@ foreach name : ['count', 'sample']
                               dependencies: msrreg_dep, override_options: test_options)
 endforeach
 test('perf-examples', find_program('examples.sh'), args: perf_examples)
+
+test('workload', find_program('workload.sh'), env: test_env, depends: msrreg, timeout: 120)

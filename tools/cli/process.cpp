@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/epoll.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -89,6 +90,15 @@ sigset_t awaited_signals() {
   return set;
 }
 
+/// An event takes one for each thread and CPU. The command, forked before, keeps its own limit.
+void allow_most_descriptors() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
 }  // namespace
 
 exec_error::exec_error(const std::string& program, int number)
@@ -137,6 +147,7 @@ workload::workload(const target_options& options) {
       watch(watched_process_.get());
     }
   }
+  allow_most_descriptors();
   target_ = named ? *named : target::process(child_).from_exec();
 }
 

@@ -159,7 +159,8 @@ double percent(std::uint64_t part, std::uint64_t whole) {
 std::vector<std::string> shares(const std::vector<perf::config>& events,
                                 const std::vector<perf::count>& counts) {
   const auto takes_all = [&](std::size_t at) {
-    return msrreg::intel::offcore_rsp_sandybridge::any_response.extract(events[at].attr.config1);
+    using layout = msrreg::intel::offcore_rsp_sandybridge;  // The bit is the same on every model.
+    return msrreg::value<layout>{events[at].attr.config1}[layout::any_response];
   };
   const auto modes = [&](std::size_t at) {
     return std::pair{events[at].attr.exclude_user != 0, events[at].attr.exclude_kernel != 0};

@@ -25,8 +25,8 @@ inline bool has_mask(const perf_event_attr& attr) {
 
 /// Every model up to Skylake has its request bits where Sandy Bridge has.
 inline bool same_requests(const perf_event_attr& left, const perf_event_attr& right) {
-  return has_mask(left) && has_mask(right) &&
-         ((left.config1 ^ right.config1) & intel::offcore_rsp_sandybridge::requests.mask) == 0;
+  using mask = value<intel::offcore_rsp_sandybridge>;
+  return mask{left.config1 ^ right.config1}[intel::offcore_rsp_sandybridge::requests] == 0;
 }
 
 }  // namespace detail
@@ -36,20 +36,23 @@ inline bool same_requests(const perf_event_attr& left, const perf_event_attr& ri
 /// other event is alone.
 inline std::vector<std::vector<std::size_t>> arrange(const std::vector<config>& events) {
   std::vector<std::vector<std::size_t>> groups;
+  std::vector<std::vector<std::size_t>> pairs;
   for (std::size_t position = 0; position < events.size(); ++position) {
-    const auto partner = std::ranges::find_if(groups, [&](const auto& members) {
+    const perf_event_attr& attr = events[position].attr;
+    const auto partner = std::ranges::find_if(pairs, [&](const auto& members) {
       return members.size() < intel::offcore_rsp_sandybridge::msr.count &&
-             detail::same_requests(events[members.front()].attr, events[position].attr);
+             detail::same_requests(events[members.front()].attr, attr);
     });
-    if (partner == groups.end()) {
+    if (!detail::has_mask(attr)) {
       groups.push_back({position});
+    } else if (partner == pairs.end()) {
+      pairs.push_back({position});
     } else {
       partner->push_back(position);
     }
   }
-  // The kernel schedules no further group once one does not fit, so the others go first.
-  std::ranges::stable_partition(
-      groups, [&](const auto& members) { return !detail::has_mask(events[members.front()].attr); });
+  // The kernel schedules no further group once one does not fit, so the pairs go last.
+  groups.insert(groups.end(), pairs.begin(), pairs.end());
   return groups;
 }
 

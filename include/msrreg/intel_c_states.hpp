@@ -254,7 +254,7 @@ struct pkgc3_irtl {
   static constexpr const char* models = "since-sandybridge,since-goldmont,knights-landing";
 
   /// The limit is in force.
-  static constexpr field<pkgc3_irtl, bits<15>> valid{"Valid"};
+  static constexpr field<pkgc3_irtl, bits<15>> enable{"Valid"};
   /// The step of TimeLimit.
   static constexpr field<pkgc3_irtl, bits<12, 10>, access_mode::rw, irtl_unit>
       time_unit{"TimeUnit"};
@@ -262,7 +262,7 @@ struct pkgc3_irtl {
   static constexpr field<pkgc3_irtl, bits<9, 0>> time_limit{"TimeLimit"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(valid, time_unit, time_limit);
+    return use(enable, time_unit, time_limit);
   }
 
   /// In ns.
@@ -282,7 +282,7 @@ struct pkgc6_irtl {
   static constexpr const char* models = "since-sandybridge,since-goldmont,knights-landing";
 
   /// The limit is in force.
-  static constexpr field<pkgc6_irtl, bits<15>> valid{"Valid"};
+  static constexpr field<pkgc6_irtl, bits<15>> enable{"Valid"};
   /// The step of TimeLimit.
   static constexpr field<pkgc6_irtl, bits<12, 10>, access_mode::rw, irtl_unit>
       time_unit{"TimeUnit"};
@@ -290,7 +290,7 @@ struct pkgc6_irtl {
   static constexpr field<pkgc6_irtl, bits<9, 0>> time_limit{"TimeLimit"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(valid, time_unit, time_limit);
+    return use(enable, time_unit, time_limit);
   }
 
   /// In ns.
@@ -310,7 +310,7 @@ struct pkgc7_irtl {
   static constexpr const char* models = "since-sandybridge,since-goldmont,knights-landing";
 
   /// The limit is in force.
-  static constexpr field<pkgc7_irtl, bits<15>> valid{"Valid"};
+  static constexpr field<pkgc7_irtl, bits<15>> enable{"Valid"};
   /// The step of TimeLimit.
   static constexpr field<pkgc7_irtl, bits<12, 10>, access_mode::rw, irtl_unit>
       time_unit{"TimeUnit"};
@@ -318,7 +318,7 @@ struct pkgc7_irtl {
   static constexpr field<pkgc7_irtl, bits<9, 0>> time_limit{"TimeLimit"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(valid, time_unit, time_limit);
+    return use(enable, time_unit, time_limit);
   }
 
   /// In ns.
@@ -339,7 +339,7 @@ struct deep_pkgc_irtl {
       "hybrid,skylake-client,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,goldmont,denverton,goldmont-plus,tremont,snowridge,alderlake-n,grandridge";
 
   /// The limit is in force.
-  static constexpr field<deep_pkgc_irtl, bits<15>> valid{"Valid"};
+  static constexpr field<deep_pkgc_irtl, bits<15>> enable{"Valid"};
   /// The step of TimeLimit.
   static constexpr field<deep_pkgc_irtl, bits<12, 10>, access_mode::rw, irtl_unit>
       time_unit{"TimeUnit"};
@@ -347,7 +347,7 @@ struct deep_pkgc_irtl {
   static constexpr field<deep_pkgc_irtl, bits<9, 0>> time_limit{"TimeLimit"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(valid, time_unit, time_limit);
+    return use(enable, time_unit, time_limit);
   }
 
   /// In ns.

@@ -267,8 +267,9 @@ struct perf_ctl {
   /// The P-state, in the model's own encoding. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
   /// ia32-doc.
   static constexpr field<perf_ctl, bits<15, 0>> target_state{"TargetState"};
-  /// Multiple of the bus clock to run at. On since-sandybridge, since-goldmont, silvermont, avoton,
-  /// airmont, knights-landing. Sources: Linux 6.12; GEOPM.
+  /// Multiple of the bus clock to run at; 0x7f and 0xff ask for the fastest there is. On
+  /// since-sandybridge, since-goldmont, silvermont, avoton, airmont, knights-landing. Sources:
+  /// Linux 6.12; GEOPM.
   static constexpr field<perf_ctl, bits<15, 8>> ratio{"Ratio"};
 
   /// Bits that several fields read, for different CPUs or in different ways.
@@ -279,6 +280,9 @@ struct perf_ctl {
 
   /// In MHz. On since-sandybridge, since-goldmont, knights-landing.
   static constexpr std::optional<double> frequency(value<perf_ctl> self) {
+    if (!(self[ratio] != 0 && self[ratio] < 0x7f)) {
+      return std::nullopt;
+    }
     return detail::real(self[ratio]) * 100.0;
   }
 
@@ -527,7 +531,7 @@ struct turbo_activation_ratio {
   /// In MHz.
   static constexpr std::optional<double> max_non_turbo_frequency(value<turbo_activation_ratio>
       self) {
-    if (!(self[max_non_turbo_ratio] != 0)) {
+    if (!(self[max_non_turbo_ratio] != 0 && self[max_non_turbo_ratio] < 0x7f)) {
       return std::nullopt;
     }
     return detail::real(self[max_non_turbo_ratio]) * 100.0;

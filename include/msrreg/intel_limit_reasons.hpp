@@ -8,11 +8,11 @@
 // NOLINTBEGIN(*-c-arrays,*-nested-conditional-*,*-simplify-boolean-expr)
 namespace msrreg::intel {
 
-/// Why the cores run slower than was asked for, now and since software last looked.
-/// Also MSR_PERF_LIMIT_REASONS. One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
-/// CoreFreq.
+/// Why the cores run slower than was asked for, now and since software last looked. Intel calls it
+/// CORE_PERF_LIMIT_REASONS.
+/// One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg; CoreFreq.
 struct core_perf_limit_reasons {
-  static constexpr msr_id msr{"MSR_CORE_PERF_LIMIT_REASONS", 0x64f, access_mode::rw};
+  static constexpr msr_id msr{"MSR_PERF_LIMIT_REASONS", 0x64f, access_mode::rw};
   static constexpr const char* models =
       "hybrid,skylake-client,cannonlake,icelake,tigerlake,rocketlake";
 
@@ -113,10 +113,11 @@ struct core_perf_limit_reasons {
   }
 };
 
-/// Why Goldmont's cores run slower than was asked for, now and since software last looked.
-/// Also MSR_PERF_LIMIT_REASONS. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
+/// Why Goldmont's cores run slower than was asked for, now and since software last looked. Intel
+/// calls it CORE_PERF_LIMIT_REASONS.
+/// Sources: Linux 6.12; TianoCore EDK II, MdePkg.
 struct core_perf_limit_reasons_goldmont {
-  static constexpr msr_id msr{"MSR_CORE_PERF_LIMIT_REASONS", 0x64f, access_mode::rw};
+  static constexpr msr_id msr{"MSR_PERF_LIMIT_REASONS", 0x64f, access_mode::rw};
   static constexpr const char* models = "goldmont,goldmont-plus";
 
   /// The frequency has been below the most efficient one since this bit was cleared. Single source:

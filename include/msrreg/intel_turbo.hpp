@@ -843,6 +843,57 @@ struct cpu_bus_number {
   }
 };
 
+/// The PCI buses of a Skylake server's I/O stacks.
+/// One per package. Single source: Linux 6.12.
+struct root_bus_numbers {
+  static constexpr msr_id msr{"SKX_MSR_CPU_BUS_NUMBER", 0x300, access_mode::ro};
+  static constexpr const char* models = "skylake-sp";
+
+  /// Firmware has assigned the buses.
+  static constexpr field<root_bus_numbers, bits<63>, access_mode::ro> valid{"Valid"};
+  /// Root bus of stack 5. Valid if valid.
+  static constexpr field<root_bus_numbers, bits<47, 40>, access_mode::ro> bus5{"Bus5"};
+  /// Root bus of stack 4. Valid if valid.
+  static constexpr field<root_bus_numbers, bits<39, 32>, access_mode::ro> bus4{"Bus4"};
+  /// Root bus of stack 3. Valid if valid.
+  static constexpr field<root_bus_numbers, bits<31, 24>, access_mode::ro> bus3{"Bus3"};
+  /// Root bus of stack 2. Valid if valid.
+  static constexpr field<root_bus_numbers, bits<23, 16>, access_mode::ro> bus2{"Bus2"};
+  /// Root bus of stack 1. Valid if valid.
+  static constexpr field<root_bus_numbers, bits<15, 8>, access_mode::ro> bus1{"Bus1"};
+  /// Root bus of stack 0. Valid if valid.
+  static constexpr field<root_bus_numbers, bits<7, 0>, access_mode::ro> bus0{"Bus0"};
+
+  static constexpr auto unpack_fields(auto use) {
+    return use(valid, bus5, bus4, bus3, bus2, bus1, bus0);
+  }
+
+  template <unsigned Index>
+  static constexpr auto bus = detail::element<Index>(bus0, bus1, bus2, bus3, bus4, bus5);
+  static constexpr auto bus_at(unsigned index) {
+    return detail::element_at(index, 8, bus0, bus1, bus2, bus3, bus4, bus5);
+  }
+
+  static constexpr bool is_valid(decltype(bus5) /*field*/, value<root_bus_numbers> self) {
+    return self[valid];
+  }
+  static constexpr bool is_valid(decltype(bus4) /*field*/, value<root_bus_numbers> self) {
+    return self[valid];
+  }
+  static constexpr bool is_valid(decltype(bus3) /*field*/, value<root_bus_numbers> self) {
+    return self[valid];
+  }
+  static constexpr bool is_valid(decltype(bus2) /*field*/, value<root_bus_numbers> self) {
+    return self[valid];
+  }
+  static constexpr bool is_valid(decltype(bus1) /*field*/, value<root_bus_numbers> self) {
+    return self[valid];
+  }
+  static constexpr bool is_valid(decltype(bus0) /*field*/, value<root_bus_numbers> self) {
+    return self[valid];
+  }
+};
+
 /// Sends a command to the overclocking interface, which also ranks the cores for Turbo Boost Max.
 /// Single source: Linux 6.12.
 struct oc_mailbox {

@@ -165,7 +165,7 @@ inline constexpr db::field_info fields[] = {
 
 namespace pkgc3_irtl {
 inline constexpr db::field_info fields[] = {
-    {.name = "Valid", .id = "valid", .description = "The limit is in force.", .bits = "15", .mask = 0x8000},
+    {.name = "Valid", .id = "enable", .description = "The limit is in force.", .bits = "15", .mask = 0x8000},
     {.name = "TimeUnit", .id = "time_unit", .description = "The step of TimeLimit.", .bits = "12:10", .mask = 0x1c00, .type = &tables::intel_c_states::irtl_unit::info},
     {.name = "TimeLimit", .id = "time_limit", .description = "The limit, in steps of TimeUnit.", .bits = "9:0", .mask = 0x3ff},
 };
@@ -187,7 +187,7 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_PKGC_IRTL1"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "Valid", .id = "valid", .description = "The limit is in force.", .bits = "15", .mask = 0x8000},
+    {.name = "Valid", .id = "enable", .description = "The limit is in force.", .bits = "15", .mask = 0x8000},
     {.name = "TimeUnit", .id = "time_unit", .description = "The step of TimeLimit.", .bits = "12:10", .mask = 0x1c00, .type = &tables::intel_c_states::irtl_unit::info},
     {.name = "TimeLimit", .id = "time_limit", .description = "The limit, in steps of TimeUnit.", .bits = "9:0", .mask = 0x3ff},
 };
@@ -209,7 +209,7 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_PKGC_IRTL2"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "Valid", .id = "valid", .description = "The limit is in force.", .bits = "15", .mask = 0x8000},
+    {.name = "Valid", .id = "enable", .description = "The limit is in force.", .bits = "15", .mask = 0x8000},
     {.name = "TimeUnit", .id = "time_unit", .description = "The step of TimeLimit.", .bits = "12:10", .mask = 0x1c00, .type = &tables::intel_c_states::irtl_unit::info},
     {.name = "TimeLimit", .id = "time_limit", .description = "The limit, in steps of TimeUnit.", .bits = "9:0", .mask = 0x3ff},
 };
@@ -228,7 +228,7 @@ inline constexpr db::quantity_info derived[] = {
 
 namespace deep_pkgc_irtl {
 inline constexpr db::field_info fields[] = {
-    {.name = "Valid", .id = "valid", .description = "The limit is in force.", .bits = "15", .mask = 0x8000},
+    {.name = "Valid", .id = "enable", .description = "The limit is in force.", .bits = "15", .mask = 0x8000},
     {.name = "TimeUnit", .id = "time_unit", .description = "The step of TimeLimit.", .bits = "12:10", .mask = 0x1c00, .type = &tables::intel_c_states::irtl_unit::info},
     {.name = "TimeLimit", .id = "time_limit", .description = "The limit, in steps of TimeUnit.", .bits = "9:0", .mask = 0x3ff},
 };

@@ -195,10 +195,13 @@ inline constexpr db::alias_info aliases[] = {
 inline constexpr db::field_info fields[] = {
     {.name = "TurboDisengage", .id = "turbo_disengage", .description = "Stay out of turbo.", .bits = "32", .mask = 0x1'0000'0000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; CoreFreq", false, false}},
     {.name = "TargetState", .id = "target_state", .description = "The P-state, in the model's own encoding.", .bits = "15:0", .mask = 0xffff, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc", false, false}},
-    {.name = "Ratio", .id = "ratio", .description = "Multiple of the bus clock to run at.", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::avoton | models::airmont | models::knights_landing, .bits = "15:8", .mask = 0xff00, .view = true, .basis = {"Linux 6.12; GEOPM", false, false}},
+    {.name = "Ratio", .id = "ratio", .description = "Multiple of the bus clock to run at; 0x7f and 0xff ask for the fastest there is.", .models = models::since_sandybridge | models::since_goldmont | models::silvermont | models::avoton | models::airmont | models::knights_landing, .bits = "15:8", .mask = 0xff00, .view = true, .basis = {"Linux 6.12; GEOPM", false, false}},
 };
 inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
+  if (!(bits<15, 8>::extract(raw[0]) != 0 && bits<15, 8>::extract(raw[0]) < 0x7f)) {
+    return std::nullopt;
+  }
   return real(real(bits<15, 8>::extract(raw[0])) * 100.0);
 }
 inline constexpr db::formula_info formula2{.text = "ratio * 100", .evaluate = evaluate_formula2};
@@ -384,7 +387,7 @@ inline constexpr db::field_info fields[] = {
 };
 inline std::optional<double> evaluate_formula1([[maybe_unused]] const std::uint64_t* raw,
     [[maybe_unused]] double input) {
-  if (!(bits<7, 0>::extract(raw[0]) != 0)) {
+  if (!(bits<7, 0>::extract(raw[0]) != 0 && bits<7, 0>::extract(raw[0]) < 0x7f)) {
     return std::nullopt;
   }
   return real(real(bits<7, 0>::extract(raw[0])) * 100.0);

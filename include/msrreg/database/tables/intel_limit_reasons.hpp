@@ -9,9 +9,6 @@
 namespace msrreg::detail::tables::intel_limit_reasons {
 
 namespace core_perf_limit_reasons {
-inline constexpr db::alias_info aliases[] = {
-    {.name = "MSR_PERF_LIMIT_REASONS"},
-};
 inline constexpr db::field_info fields[] = {
     {.name = "VelocityBoostLog", .id = "velocity_boost_log", .description = "Thermal Velocity Boost's temperature limit has held it down since this bit was cleared.", .bits = "30", .mask = 0x4000'0000, .access = access_mode::w0c, .basis = {"CoreFreq", true, false}},
     {.name = "TurboAttenuationLog", .id = "turbo_attenuation_log", .description = "Damping of frequent turbo changes has held it down since this bit was cleared.", .bits = "29", .mask = 0x2000'0000, .access = access_mode::w0c, .basis = {"TianoCore EDK II, MdePkg; CoreFreq", false, false}},
@@ -41,9 +38,6 @@ inline constexpr db::field_info fields[] = {
 }  // namespace core_perf_limit_reasons
 
 namespace core_perf_limit_reasons_goldmont {
-inline constexpr db::alias_info aliases[] = {
-    {.name = "MSR_PERF_LIMIT_REASONS"},
-};
 inline constexpr db::field_info fields[] = {
     {.name = "MaxEfficiencyLog", .id = "max_efficiency_log", .description = "The frequency has been below the most efficient one since this bit was cleared.", .bits = "30", .mask = 0x4000'0000, .access = access_mode::w0c, .basis = {"TianoCore EDK II, MdePkg", true, false}},
     {.name = "TurboAttenuationLog", .id = "turbo_attenuation_log", .description = "Damping of frequent turbo changes has held it down since this bit was cleared.", .bits = "29", .mask = 0x2000'0000, .access = access_mode::w0c, .basis = {"TianoCore EDK II, MdePkg", true, false}},
@@ -192,8 +186,8 @@ inline constexpr db::field_info fields[] = {
 }  // namespace ring_perf_limit_reasons
 
 inline constexpr db::register_info registers[] = {
-    {.name = "MSR_CORE_PERF_LIMIT_REASONS", .id = "core_perf_limit_reasons", .name_space = "msrreg::intel", .header = "intel_limit_reasons", .description = "Why the cores run slower than was asked for, now and since software last looked.", .at = {0x64f}, .access = access_mode::rw, .scope = "package", .models = models::hybrid | models::skylake_client | models::cannonlake | models::icelake | models::tigerlake | models::rocketlake, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; CoreFreq", false, false}, .aliases = rows_of(core_perf_limit_reasons::aliases), .fields = rows_of(core_perf_limit_reasons::fields)},
-    {.name = "MSR_CORE_PERF_LIMIT_REASONS", .id = "core_perf_limit_reasons_goldmont", .name_space = "msrreg::intel", .header = "intel_limit_reasons", .description = "Why Goldmont's cores run slower than was asked for, now and since software last looked.", .at = {0x64f}, .access = access_mode::rw, .scope = "unknown", .models = models::goldmont | models::goldmont_plus, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .aliases = rows_of(core_perf_limit_reasons_goldmont::aliases), .fields = rows_of(core_perf_limit_reasons_goldmont::fields)},
+    {.name = "MSR_PERF_LIMIT_REASONS", .id = "core_perf_limit_reasons", .name_space = "msrreg::intel", .header = "intel_limit_reasons", .description = "Why the cores run slower than was asked for, now and since software last looked. Intel calls it CORE_PERF_LIMIT_REASONS.", .at = {0x64f}, .access = access_mode::rw, .scope = "package", .models = models::hybrid | models::skylake_client | models::cannonlake | models::icelake | models::tigerlake | models::rocketlake, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; CoreFreq", false, false}, .fields = rows_of(core_perf_limit_reasons::fields)},
+    {.name = "MSR_PERF_LIMIT_REASONS", .id = "core_perf_limit_reasons_goldmont", .name_space = "msrreg::intel", .header = "intel_limit_reasons", .description = "Why Goldmont's cores run slower than was asked for, now and since software last looked. Intel calls it CORE_PERF_LIMIT_REASONS.", .at = {0x64f}, .access = access_mode::rw, .scope = "unknown", .models = models::goldmont | models::goldmont_plus, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(core_perf_limit_reasons_goldmont::fields)},
     {.name = "MSR_CORE_PERF_LIMIT_REASONS", .id = "core_perf_limit_reasons_haswell", .name_space = "msrreg::intel", .header = "intel_limit_reasons", .description = "Why a Haswell or Broadwell client's cores run slower than was asked for, now and since software last looked.", .at = {0x690}, .access = access_mode::rw, .scope = "package", .models = models::haswell | models::broadwell, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(core_perf_limit_reasons_haswell::fields)},
     {.name = "MSR_CORE_PERF_LIMIT_REASONS", .id = "core_perf_limit_reasons_server", .name_space = "msrreg::intel", .header = "intel_limit_reasons", .description = "Why a Haswell or Broadwell server's cores run slower than was asked for, now and since software last looked.", .at = {0x690}, .access = access_mode::rw, .scope = "package", .models = models::haswell_ep | models::broadwell_ep | models::broadwell_de, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(core_perf_limit_reasons_server::fields)},
     {.name = "MSR_CORE_PERF_LIMIT_REASONS", .id = "core_perf_limit_reasons_knl", .name_space = "msrreg::intel", .header = "intel_limit_reasons", .description = "Why a Xeon Phi's cores run slower than was asked for.", .at = {0x690}, .access = access_mode::ro, .scope = "package", .models = models::knights_landing, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(core_perf_limit_reasons_knl::fields)},

@@ -627,6 +627,26 @@ inline constexpr db::field_info fields[] = {
 };
 }  // namespace cpu_bus_number
 
+namespace root_bus_numbers {
+inline std::optional<double> evaluate_formula1([[maybe_unused]] const std::uint64_t* raw,
+    [[maybe_unused]] double input) {
+  if (!((bits<63>::extract(raw[0]) != 0))) {
+    return std::nullopt;
+  }
+  return 1.0;
+}
+inline constexpr db::formula_info formula1{.text = "valid", .evaluate = evaluate_formula1};
+inline constexpr db::field_info fields[] = {
+    {.name = "Valid", .id = "valid", .description = "Firmware has assigned the buses.", .bits = "63", .mask = 0x8000'0000'0000'0000, .access = access_mode::ro},
+    {.name = "Bus5", .id = "bus5", .description = "Root bus of stack 5.", .bits = "47:40", .mask = 0xff00'0000'0000, .access = access_mode::ro, .valid_if = &formula1},
+    {.name = "Bus4", .id = "bus4", .description = "Root bus of stack 4.", .bits = "39:32", .mask = 0xff'0000'0000, .access = access_mode::ro, .valid_if = &formula1},
+    {.name = "Bus3", .id = "bus3", .description = "Root bus of stack 3.", .bits = "31:24", .mask = 0xff00'0000, .access = access_mode::ro, .valid_if = &formula1},
+    {.name = "Bus2", .id = "bus2", .description = "Root bus of stack 2.", .bits = "23:16", .mask = 0xff'0000, .access = access_mode::ro, .valid_if = &formula1},
+    {.name = "Bus1", .id = "bus1", .description = "Root bus of stack 1.", .bits = "15:8", .mask = 0xff00, .access = access_mode::ro, .valid_if = &formula1},
+    {.name = "Bus0", .id = "bus0", .description = "Root bus of stack 0.", .bits = "7:0", .mask = 0xff, .access = access_mode::ro, .valid_if = &formula1},
+};
+}  // namespace root_bus_numbers
+
 namespace oc_mailbox {
 inline constexpr db::field_info fields[] = {
     {.name = "Busy", .id = "busy", .description = "Software sets it to send the command; the controller clears it when done.", .bits = "63", .mask = 0x8000'0000'0000'0000},
@@ -651,6 +671,7 @@ inline constexpr db::register_info registers[] = {
     {.name = "MSR_OS_MAILBOX_INTERFACE", .id = "os_mailbox_interface", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "Sends a Speed Select command to the power controller.", .at = {0xb0}, .access = access_mode::rw, .scope = "unknown", .models = models::skylake_sp, .basis = {"Linux 6.12", true, false}, .fields = rows_of(os_mailbox_interface::fields)},
     {.name = "MSR_OS_MAILBOX_DATA", .id = "os_mailbox_data", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "Carries the data of a command in OS_MAILBOX_INTERFACE.", .at = {0xb1}, .access = access_mode::rw, .scope = "unknown", .models = models::skylake_sp, .basis = {"Linux 6.12", true, false}, .fields = rows_of(os_mailbox_data::fields)},
     {.name = "MSR_CPU_BUS_NUMBER", .id = "cpu_bus_number", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The PCI buses on which this package's own devices appear.", .at = {0x128}, .access = access_mode::ro, .scope = "package", .models = models::skylake_sp | models::icelake_sp | models::sapphirerapids | models::emeraldrapids, .basis = {"Linux 6.12", true, false}, .fields = rows_of(cpu_bus_number::fields)},
+    {.name = "SKX_MSR_CPU_BUS_NUMBER", .id = "root_bus_numbers", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The PCI buses of a Skylake server's I/O stacks.", .at = {0x300}, .access = access_mode::ro, .scope = "package", .models = models::skylake_sp, .basis = {"Linux 6.12", true, false}, .fields = rows_of(root_bus_numbers::fields)},
     {.name = "MSR_OC_MAILBOX", .id = "oc_mailbox", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "Sends a command to the overclocking interface, which also ranks the cores for Turbo Boost Max.", .at = {0x150}, .access = access_mode::rw, .scope = "unknown", .models = models::since_haswell, .basis = {"Linux 6.12", true, false}, .fields = rows_of(oc_mailbox::fields)},
 };
 

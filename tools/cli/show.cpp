@@ -111,7 +111,7 @@ void print_layout(const db::element& layout, model_set models, const painter& pa
     }
   }
   auto drawn = fields;
-  std::ranges::stable_sort(drawn, std::greater{}, [&](const db::field_info* field) {
+  msrreg::detail::put_largest_first(drawn, [&](const db::field_info* field) {
     return field->view ? 0 : (field->models & info.models & models).size();
   });
   fmt::print("\n{}",

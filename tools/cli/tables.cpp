@@ -15,8 +15,9 @@ std::optional<db::match> find_register(std::string_view name, model_set models) 
 std::vector<const db::register_info*> all_registers() {
   std::vector<const db::register_info*> all;
   db::for_each_register([&](const db::register_info& info) { all.push_back(&info); });
-  std::ranges::stable_sort(all, {}, [](const db::register_info* info) {
-    return std::pair{info->at.is_cpuid, info->at};
+  std::ranges::sort(all, {}, [](const db::register_info* info) {
+    return std::tuple{info->at.is_cpuid, info->at, std::string_view{info->id},
+                      std::string_view{info->name_space}};
   });
   return all;
 }

@@ -1,8 +1,6 @@
 #include "link.hpp"
 
 #include <msrreg/core/layout.hpp>
-#include <ranges>
-#include <set>
 
 #include "expression.hpp"
 #include "names.hpp"
@@ -220,7 +218,7 @@ void link(database& data, fault_list& faults) {
     for (const reg* each : home.registers) {
       attempt(faults, each->where, [&] { ranks[each] = order.of(each); });
     }
-    std::ranges::stable_sort(home.registers, {}, [&](const reg* each) { return ranks[each]; });
+    std::ranges::sort(home.registers, {}, [&](const reg* each) { return ranks[each]; });
   }
 }
 

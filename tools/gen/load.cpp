@@ -148,7 +148,8 @@ class loader {
         type.width = std::max(type.width, static_cast<unsigned>(std::bit_width(number)));
       });
     }
-    std::ranges::stable_sort(type.values, {}, &enumerator::value);
+    std::ranges::sort(type.values, {},
+                      [](const enumerator& each) { return std::tie(each.value, each.id); });
   }
 
   void add_register(feature& home, const json& entry) {

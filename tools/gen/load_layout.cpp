@@ -1,7 +1,7 @@
 #include "load_layout.hpp"
 
 #include <msrreg/core/layout.hpp>
-#include <ranges>
+#include <msrreg/detail/ordering.hpp>
 
 #include "load_catalog.hpp"
 #include "names.hpp"
@@ -258,8 +258,8 @@ void load_layout(reg& target, const std::vector<register_text>& lineage, const d
   for (const register_text& text : lineage) {
     layout_loader{target, text, &text != &lineage.front(), data, faults}.load();
   }
-  std::ranges::stable_sort(target.fields, std::greater{},
-                           [](const field& part) { return std::bit_width(part.mask); });
+  msrreg::detail::put_largest_first(target.fields,
+                                    [](const field& part) { return std::bit_width(part.mask); });
   const bool one_way = target.access == "ro" || target.access == "wo";
   if (one_way && std::ranges::any_of(target.fields, [&](const field& part) {
         return part.access != target.access;

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdint>
 #include <msrreg/database/info.hpp>
+#include <msrreg/detail/ordering.hpp>
 #include <msrreg/models.hpp>
 #include <string>
 #include <string_view>
@@ -89,18 +90,16 @@ class match {
     }
     const model_set rare = models_ & detail::rare_models;
     models_ = rare != models_ ? models_ - rare : models_;
-    std::ranges::stable_sort(layouts_, std::greater{}, [&](const element& layout) {
-      return (layout.info->models & models_).size();
-    });
+    detail::put_largest_first(
+        layouts_, [&](const element& layout) { return (layout.info->models & models_).size(); });
     name_ = layouts_.front().name();
     for (const element& layout : layouts_) {
       add(layout, wanted);
     }
     std::erase_if(layouts_,
                   [&](const element& each) { return !each.info->models.intersects(models_); });
-    std::ranges::stable_sort(fields_, std::greater{}, [](const auto& group) {
-      return std::bit_width(group.front().info->mask);
-    });
+    detail::put_largest_first(
+        fields_, [](const auto& group) { return std::bit_width(group.front().info->mask); });
   }
 
   /// These three are of the layout that the most models have.

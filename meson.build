@@ -21,7 +21,16 @@ tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
 if tools_option.allowed()
   subdir('tools')
   doctest_dep = dependency('doctest', required: tests_option)
-  if doctest_dep.found()
+  boost_dep = dependency('boost', required: tests_option)
+  if doctest_dep.found() and boost_dep.found() and find_program('jq', required: tests_option).found()
     subdir('tests')
   endif
+endif
+
+if not meson.is_subproject()
+  install_subdir('include/msrreg', install_dir: get_option('includedir'))
+  install_subdir('data', install_dir: get_option('datadir') / 'msrreg')
+  install_subdir('docs', install_dir: get_option('datadir') / 'doc/msrreg', strip_directory: true,
+                 exclude_files: ['msrreg.1', 'msrreg-gen.1'])
+  subdir('tools/package')
 endif

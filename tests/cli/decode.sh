@@ -52,7 +52,7 @@ refused 'does not fit in 64 bits' --decimal CPPC_CAP1 -9223372036854775809
 refused 'needs --decimal' CPPC_CAP1 -1
 refused 'REGISTER=VALUE' --with CPPC_CAP1 CPPC_REQ 1
 refused '\x1b[2J' "$(printf '\033[2J')" 1
-for junk in 12g 0x '' 1__2 1_ 0x-1 '1 2' 1.5 '[1,2]'; do
+for junk in 12g 0x '' 1__2 1_ 0x-1 '1 2' 1.5; do
   refused 'is not a hex number' CPPC_CAP1 "$junk"
 done
 

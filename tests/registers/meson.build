@@ -1,5 +1,3 @@
-boost_dep = dependency('boost')
-
 test('registers', executable('registers-test', 'reflect_test.cpp', 'values_test.cpp',
                              dependencies: [test_dep, boost_dep], override_options: test_options))
 

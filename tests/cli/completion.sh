@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+. "$MSRREG_SOURCE_DIR/tests/support/check.sh"
+set +u
+. "$MSRREG_SOURCE_DIR/tools/package/completion.bash"
+
+# offers EXPECTED WORD...
+offers() {
+  local expected=$1
+  shift
+  COMP_WORDS=(msrreg "$@")
+  COMP_CWORD=$#
+  _msrreg "$MSRREG" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+  expect_equal "${COMPREPLY[*]}" "$expected"
+}
+
+offers decode de
+offers --decimal decode --de
+offers 'CPPC_CAP1 CPPC_CAP2 CPPC_CAPABILITY_1 CPPC_CAPABILITY_2' decode cppc_cap
+offers MSR_AMD_CPPC_STATUS show --model zen4 MSR_AMD_CPPC_S
+offers MSR_RAPL_POWER_UNIT decode --with MSR_RAPL_POW
+offers 'sandybridge sandybridge-ep' decode --model sandy
+offers zen4 decode --model = zen4
+offers '' decode CPPC_CAP1 cppc
+offers 'min_perf= max_perf=' encode --model zen4 CPPC_REQ des_perf = 1 m
+offers 'max_perf=' write -C 0 CPPC_REQ ma
+offers 'record report' ibs re
+offers '' stat -- de

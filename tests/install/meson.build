@@ -1,0 +1,3 @@
+foreach name : ['consumers', 'headers_alone']
+  test(name, find_program(name + '.sh'), args: compiler, env: test_env, suite: 'install', timeout: 1800)
+endforeach

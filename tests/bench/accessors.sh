@@ -1,0 +1,25 @@
+#!/bin/sh
+# Instructions of a read and a write of every field at -O2, beside shift-and-mask code.
+set -eu
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$MSRREG_SOURCE_DIR/include/msrreg"
+awk -f "$MSRREG_SOURCE_DIR/tests/bench/accessors.awk" amd_*.hpp intel_*.hpp x86_*.hpp >"$scratch/all.cpp"
+
+for compiler in 'g++ -fno-ipa-icf' clang++-19; do
+  $compiler -std=c++20 -O2 -S -I.. -o "$scratch/all.s" "$scratch/all.cpp"
+  awk -v compiler="${compiler%% *}" '
+    /^[a-z_0-9]+:/ { name = $1; sub(/:/, "", name) }
+    /^\t[a-z]/ { count[name]++ }
+    END {
+      for (name in count) {
+        if (name !~ /^ours/) continue
+        peer = count["peer" substr(name, 5)]
+        allowed = peer + (compiler ~ /clang/ && name ~ /split/)
+        ours_total += count[name]; peer_total += peer; ++accessors
+        if (count[name] > allowed) { ++longer; print name, count[name], peer > "/dev/stderr" }
+      }
+      printf "%d reads and writes, %s: instructions (%d longer than allowed)\tshift and mask\t%.3f\t1\n",
+        accessors, compiler, longer, ours_total / peer_total
+    }' "$scratch/all.s"
+done

@@ -1,0 +1,17 @@
+# shellcheck shell=sh
+# What the benchmarks that time whole programs share.
+set -eu
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# cpu_seconds RUNS COMMAND: the mean user and system time.
+cpu_seconds() {
+  hyperfine --shell=none --style=none --warmup 1 --runs "$1" --export-json "$scratch/times.json" "$2" 2>/dev/null
+  jq '.results[0] | .user + .system' "$scratch/times.json"
+}
+
+# report WORK PEER OURS THEIRS TARGET
+report() {
+  awk -v work="$1" -v peer="$2" -v ours="$3" -v theirs="$4" -v target="$5" \
+    'BEGIN { printf "%s\t%s\t%.2f\t%s\n", work, peer, ours / theirs, target }'
+}

@@ -1,0 +1,1 @@
+test('promise', find_program('promise.sh'), args: compiler, env: test_env, timeout: 300)

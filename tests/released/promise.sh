@@ -1,0 +1,30 @@
+#!/bin/sh
+# usage: promise.sh COMPILER...
+# What was released still works. Lines of the lists here are never changed or taken out: a name
+# that is replaced stays as an alias.
+. "$MSRREG_SOURCE_DIR/tests/support/check.sh"
+cd "$MSRREG_SOURCE_DIR/tests/released" || exit
+export LC_ALL=C
+
+for part in names models flags; do
+  expect "$part.txt is there" test -s $part.txt
+  expect_equal "$(./interface.sh $part | sort | comm -13 - $part.txt)" ''
+done
+
+pairs() { awk -F'\t' '{ for (at = 2; at <= NF; ++at) print $1, $at }' | sort -u; }
+{ "$MSRREG" list --json && "$MSRREG" list --json --cpuid; } |
+  jq -r '[.fields[].name] as $fields | (.register, .aliases[]) | [.] + $fields | join("\t")' |
+  pairs >"$scratch/fields"
+expect_equal "$(pairs <fields.txt | comm -13 "$scratch/fields" -)" ''
+
+# Each C++ name is declared by its own header, which is included just before it is first needed.
+awk '
+  $1 != header { header = $1; printf "#include <msrreg/%s>\n", header }
+  {
+    printf $2 == "enum" ? "namespace n%d {" : "struct n%d : " $3 " {", NR
+    for (at = 4; at <= NF; ++at) printf " using %s::%s;", $3, $at
+    print $2 == "enum" ? " }" : " };"
+  }' cpp.txt >"$scratch/names.cpp"
+sed 's/-/_/g; s/.*/using msrreg::models::&;/; 1i #include <msrreg/models.hpp>' models.txt >>"$scratch/names.cpp"
+run "$@" -std=c++20 -I"$MSRREG_SOURCE_DIR/include" -fsyntax-only "$scratch/names.cpp"
+expect_status 0

@@ -69,8 +69,7 @@ struct p5_ctr {
 /// register reference, as RyzMasterRace transcribes it; coreboot.
 struct ebl_cr_poweron {
   static constexpr msr_id msr{"MSR_EBL_CR_POWERON", 0x2a, access_mode::rw};
-  static constexpr const char* models =
-      "amd,since-goldmont,p6,pentium-m,yonah,core2,bonnell,silvermont,airmont";
+  static constexpr const char* models = "amd,atom,p6,pentium-m,yonah,core2";
 
   /// A fifth bit of the code for the clock ratio. On p6. Single source: TianoCore EDK II, MdePkg.
   static constexpr field<ebl_cr_poweron, bits<27>, access_mode::ro>
@@ -270,7 +269,7 @@ struct bbl_cr_busy {
 struct bbl_cr_ctl3 {
   static constexpr msr_id msr{"MSR_BBL_CR_CTL3", 0x11e, access_mode::rw};
   static constexpr const char* models =
-      "p6,pentium-m,yonah,core2,bonnell,silvermont,airmont,goldmont";
+      "p6,pentium-m,yonah,core2,bonnell,silvermont,avoton,airmont,goldmont";
 
   /// The cache's clock relative to the core's. On p6. Single source: TianoCore EDK II, MdePkg.
   static constexpr field<bbl_cr_ctl3, bits<25>, access_mode::ro>

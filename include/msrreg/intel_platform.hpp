@@ -37,7 +37,7 @@ struct platform_id {
   /// An update fits if this bit of its processor flags is set.
   static constexpr field<platform_id, bits<52, 50>, access_mode::ro> platform{"PlatformId"};
   /// Highest multiple of the bus clock that the part is rated for. On core2, bonnell, silvermont,
-  /// airmont. Sources: TianoCore EDK II, MdePkg; coreboot.
+  /// avoton, airmont. Sources: TianoCore EDK II, MdePkg; coreboot.
   static constexpr field<platform_id, bits<12, 8>, access_mode::ro>
       maximum_qualified_ratio{"MaximumQualifiedRatio"};
 
@@ -356,7 +356,7 @@ struct core_capabilities {
   /// MEMORY_CTRL can make split locks fault.
   static constexpr field<core_capabilities, bits<5>, access_mode::ro>
       split_lock_detect{"SPLIT_LOCK_DETECT"};
-  /// MEMORY_CTRL can make locks on uncached memory fault. Single source: Intel TDX module 1.5.
+  /// Locks on uncached memory can be made to fault. Single source: Intel TDX module 1.5.
   static constexpr field<core_capabilities, bits<4>, access_mode::ro>
       uc_lock_disable{"UC_LOCK_DISABLE"};
   /// Only ring 0 can leave SMM. Single source: Intel TDX module 1.5.

@@ -45,6 +45,7 @@ enum class mca_error_class : std::uint8_t {
   internal = 8,
   io = 9,
   tlb = 10,
+  /// in the cache hierarchy, which on AMD includes DRAM
   cache = 11,
   memory_controller = 12,
   /// the near memory of a two-level system
@@ -303,8 +304,8 @@ struct mc_status {
   /// More about the error, in a code that depends on the bank and the model. Valid if val. On
   /// intel. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<mc_status, bits<31, 16>> model_code{"MSCOD"};
-  /// The lowest bit of the logged address that is valid. Valid if val && addrv. On since-zen3.
-  /// Sources: Linux 6.12; CHIPSEC.
+  /// In the core and L3 banks, the lowest bit of the logged address that is valid. Valid if val &&
+  /// addrv. On since-zen3. Sources: Linux 6.12; CHIPSEC.
   static constexpr field<mc_status, bits<29, 24>> addr_lsb{"AddrLsb"};
   /// Which of the bank's errors it is: on Zen, the number of its bit in CTL. Valid if val. On amd.
   /// Sources: Linux 6.12; CHIPSEC.
@@ -479,19 +480,19 @@ struct mc_addr {
 
   /// The address as logged. Zen keeps more in the top bits. Valid if mc_status.addrv.
   static constexpr field<mc_addr, bits<63, 0>> address{"Address"};
-  /// The lowest bit of the address that is valid. Valid if mc_status.addrv. On zen1, zen2.
+  /// The lowest bit of the address that is valid. From Zen 3 on, the core and L3 banks have it in
+  /// STATUS instead. Valid if mc_status.addrv. On zen.
   static constexpr field<mc_addr, bits<61, 56>> lsb{"LSB"};
+  /// The address alone, in the core and L3 banks only. Valid if mc_status.addrv. On since-zen3.
+  static constexpr field<mc_addr, bits<56, 0>> core_error_addr{"CoreErrorAddr"};
   /// The address alone. A memory controller logs its own numbering, not the system's. Valid if
-  /// mc_status.addrv. On since-zen3.
-  static constexpr field<mc_addr, bits<56, 0>> error_addr_zen3{"ErrorAddr"};
-  /// The address alone. A memory controller logs its own numbering, not the system's. Valid if
-  /// mc_status.addrv. On zen1, zen2.
-  static constexpr field<mc_addr, bits<55, 0>> error_addr_zen1{"ErrorAddr"};
+  /// mc_status.addrv. On zen.
+  static constexpr field<mc_addr, bits<55, 0>> error_addr{"ErrorAddr"};
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0x3fff'ffff'ffff'ffff;
   static constexpr auto unpack_fields(auto use) {
-    return use(address, lsb, error_addr_zen3, error_addr_zen1);
+    return use(address, lsb, core_error_addr, error_addr);
   }
 
   static constexpr bool is_valid(decltype(address) /*field*/, value<mc_addr> /*self*/,
@@ -502,11 +503,11 @@ struct mc_addr {
       value<mc_status> mc_status_value) {
     return mc_status_value[mc_status::addrv];
   }
-  static constexpr bool is_valid(decltype(error_addr_zen3) /*field*/, value<mc_addr> /*self*/,
+  static constexpr bool is_valid(decltype(core_error_addr) /*field*/, value<mc_addr> /*self*/,
       value<mc_status> mc_status_value) {
     return mc_status_value[mc_status::addrv];
   }
-  static constexpr bool is_valid(decltype(error_addr_zen1) /*field*/, value<mc_addr> /*self*/,
+  static constexpr bool is_valid(decltype(error_addr) /*field*/, value<mc_addr> /*self*/,
       value<mc_status> mc_status_value) {
     return mc_status_value[mc_status::addrv];
   }

@@ -26,7 +26,7 @@ inline constexpr db::field_info fields[] = {
     {.name = "ClockFrequencyRatioRead", .id = "clock_frequency_ratio_read", .description = "One more bit of the clock ratio that the cartridge was strapped to.", .models = models::p6, .bits = "60", .mask = 0x1000'0000'0000'0000, .access = access_mode::ro, .basis = {"TianoCore EDK II, MdePkg", true, false}},
     {.name = "L2CacheLatencyRead", .id = "l2_cache_latency_read", .description = "The L2 latency that the cartridge was strapped to.", .models = models::p6, .bits = "56:53", .mask = 0x1e0'0000'0000'0000, .access = access_mode::ro, .basis = {"TianoCore EDK II, MdePkg", true, false}},
     {.name = "PlatformId", .id = "platform", .description = "An update fits if this bit of its processor flags is set.", .bits = "52:50", .mask = 0x1c'0000'0000'0000, .access = access_mode::ro},
-    {.name = "MaximumQualifiedRatio", .id = "maximum_qualified_ratio", .description = "Highest multiple of the bus clock that the part is rated for.", .models = models::core2 | models::bonnell | models::silvermont | models::airmont, .bits = "12:8", .mask = 0x1f00, .access = access_mode::ro, .basis = {"TianoCore EDK II, MdePkg; coreboot", false, false}},
+    {.name = "MaximumQualifiedRatio", .id = "maximum_qualified_ratio", .description = "Highest multiple of the bus clock that the part is rated for.", .models = models::core2 | models::bonnell | models::silvermont | models::avoton | models::airmont, .bits = "12:8", .mask = 0x1f00, .access = access_mode::ro, .basis = {"TianoCore EDK II, MdePkg; coreboot", false, false}},
 };
 }  // namespace platform_id
 
@@ -162,7 +162,7 @@ inline constexpr db::field_info fields[] = {
     {.name = "UC_STORE_THROTTLE", .id = "uc_store_throttle", .description = "Uncached stores can be slowed down.", .bits = "7", .mask = 0x80, .access = access_mode::ro, .basis = {"Intel TDX module 1.5", true, false}},
     {.name = "SNOOP_FILTER_QOS", .id = "snoop_filter_qos", .description = "The snoop filter can be shared out between classes.", .bits = "6", .mask = 0x40, .access = access_mode::ro, .basis = {"Intel TDX module 1.5", true, false}},
     {.name = "SPLIT_LOCK_DETECT", .id = "split_lock_detect", .description = "MEMORY_CTRL can make split locks fault.", .bits = "5", .mask = 0x20, .access = access_mode::ro},
-    {.name = "UC_LOCK_DISABLE", .id = "uc_lock_disable", .description = "MEMORY_CTRL can make locks on uncached memory fault.", .bits = "4", .mask = 0x10, .access = access_mode::ro, .basis = {"Intel TDX module 1.5", true, false}},
+    {.name = "UC_LOCK_DISABLE", .id = "uc_lock_disable", .description = "Locks on uncached memory can be made to fault.", .bits = "4", .mask = 0x10, .access = access_mode::ro, .basis = {"Intel TDX module 1.5", true, false}},
     {.name = "RSM_IN_CPL0_ONLY", .id = "rsm_in_cpl0_only", .description = "Only ring 0 can leave SMM.", .bits = "3", .mask = 0x8, .access = access_mode::ro, .basis = {"Intel TDX module 1.5", true, false}},
     {.name = "INTEGRITY_CAPS", .id = "integrity_caps", .description = "The register that lists the in-field tests exists.", .bits = "2", .mask = 0x4, .access = access_mode::ro, .basis = {"Linux 6.12; Intel TDX module 1.5", false, false}},
     {.name = "RAR", .id = "rar", .description = "Remote action requests can flush other CPUs' TLBs.", .bits = "1", .mask = 0x2, .access = access_mode::ro, .basis = {"Intel TDX module 1.5", true, false}},

@@ -42,7 +42,7 @@ inline constexpr db::enumerator_info values[] = {
     {"internal", 0x8, ""},
     {"io", 0x9, ""},
     {"tlb", 0xa, ""},
-    {"cache", 0xb, ""},
+    {"cache", 0xb, "in the cache hierarchy, which on AMD includes DRAM"},
     {"memory_controller", 0xc, ""},
     {"memory_as_cache", 0xd, "the near memory of a two-level system"},
     {"bus", 0xe, "bus or interconnect"},
@@ -268,7 +268,7 @@ inline constexpr db::field_info fields[] = {
     {.name = "Scrub", .id = "scrub", .description = "The background scrubber found the error.", .models = models::amd, .bits = "40", .mask = 0x100'0000'0000, .basis = {"Linux 6.12; CHIPSEC", false, false}, .valid_if = &formula2},
     {.name = "ErrCoreId", .id = "err_core_id", .description = "The core that caused an error in a shared bank.", .models = models::zen, .bits = "37:32", .mask = 0x3f'0000'0000, .basis = {"CHIPSEC", true, false}, .valid_if = &formula3},
     {.name = "MSCOD", .id = "model_code", .description = "More about the error, in a code that depends on the bank and the model.", .models = models::intel, .bits = "31:16", .mask = 0xffff'0000, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .valid_if = &formula2},
-    {.name = "AddrLsb", .id = "addr_lsb", .description = "The lowest bit of the logged address that is valid.", .models = models::since_zen3, .bits = "29:24", .mask = 0x3f00'0000, .basis = {"Linux 6.12; CHIPSEC", false, false}, .valid_if = &formula4},
+    {.name = "AddrLsb", .id = "addr_lsb", .description = "In the core and L3 banks, the lowest bit of the logged address that is valid.", .models = models::since_zen3, .bits = "29:24", .mask = 0x3f00'0000, .basis = {"Linux 6.12; CHIPSEC", false, false}, .valid_if = &formula4},
     {.name = "ErrorCodeExt", .id = "error_code_ext", .description = "Which of the bank's errors it is: on Zen, the number of its bit in CTL.", .models = models::amd, .bits = "21:16", .mask = 0x3f'0000, .basis = {"Linux 6.12; CHIPSEC", false, false}, .valid_if = &formula2},
     {.name = "MCACOD", .id = "error_code", .description = "The kind of error, in a code that all models share.", .bits = "15:0", .mask = 0xffff, .valid_if = &formula2},
     {.name = "F", .id = "filtered", .description = "Further corrected errors at this place may go unreported.", .models = models::intel, .bits = "12", .mask = 0x1000, .view = true, .basis = {"Linux 6.12", true, false}, .valid_if = &formula2},
@@ -343,9 +343,9 @@ inline constexpr db::operand_info others_formula2[] = {
 inline constexpr db::formula_info formula2{.text = "mc_status.addrv", .evaluate = evaluate_formula2, .others = rows_of(others_formula2)};
 inline constexpr db::field_info fields[] = {
     {.name = "Address", .id = "address", .description = "The address as logged. Zen keeps more in the top bits.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .valid_if = &formula2},
-    {.name = "LSB", .id = "lsb", .description = "The lowest bit of the address that is valid.", .models = models::zen1 | models::zen2, .bits = "61:56", .mask = 0x3f00'0000'0000'0000, .view = true, .valid_if = &formula2},
-    {.name = "ErrorAddr", .id = "error_addr_zen3", .description = "The address alone. A memory controller logs its own numbering, not the system's.", .models = models::since_zen3, .bits = "56:0", .mask = 0x1ff'ffff'ffff'ffff, .view = true, .valid_if = &formula2},
-    {.name = "ErrorAddr", .id = "error_addr_zen1", .description = "The address alone. A memory controller logs its own numbering, not the system's.", .models = models::zen1 | models::zen2, .bits = "55:0", .mask = 0xff'ffff'ffff'ffff, .view = true, .valid_if = &formula2},
+    {.name = "LSB", .id = "lsb", .description = "The lowest bit of the address that is valid. From Zen 3 on, the core and L3 banks have it in STATUS instead.", .models = models::zen, .bits = "61:56", .mask = 0x3f00'0000'0000'0000, .view = true, .valid_if = &formula2},
+    {.name = "CoreErrorAddr", .id = "core_error_addr", .description = "The address alone, in the core and L3 banks only.", .models = models::since_zen3, .bits = "56:0", .mask = 0x1ff'ffff'ffff'ffff, .view = true, .valid_if = &formula2},
+    {.name = "ErrorAddr", .id = "error_addr", .description = "The address alone. A memory controller logs its own numbering, not the system's.", .models = models::zen, .bits = "55:0", .mask = 0xff'ffff'ffff'ffff, .view = true, .valid_if = &formula2},
 };
 }  // namespace mc_addr
 

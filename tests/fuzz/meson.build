@@ -1,6 +1,8 @@
 # NAME.cpp with these dependencies; its seeds and findings are in inputs/NAME.
 fuzz_targets = {}
 fuzz_targets += {'database': [gen_dep], 'numbers': [cli_dep]}
+# For example: fuzz_targets += {'numbers': [cli_dep]}
+fuzz_targets += {'ibs_payload': [], 'perf_data': [cli_dep]}
 fuzz_targets += {'ring': []}
 fuzz_targets += {'pt_filter': []}
 

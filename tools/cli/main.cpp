@@ -19,6 +19,7 @@ int parse_and_run(int argc, char** argv) {
   cli::add_offcore_commands(app, status);
   cli::add_machine_commands(app, status);
   cli::add_pt_commands(app, status);
+  cli::add_ibs_commands(app, status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -10,6 +10,11 @@ cli_sources += files('cpu_registers.cpp', 'probe.cpp', 'read.cpp', 'write.cpp')
 cli_arguments += files('arguments/machine.cpp')
 cli_sources += files('pt_record.cpp', 'recording.cpp')
 cli_arguments += files('arguments/pt.cpp')
+cli_sources += files(
+  'function_names.cpp', 'ibs_reader.cpp', 'ibs_record.cpp', 'ibs_report.cpp', 'ibs_samples.cpp',
+  'perf_data.cpp', 'recording.cpp', 'task_table.cpp',
+)
+cli_arguments += files('arguments/ibs.cpp')
 
 cli_library = static_library('cli', cli_sources, dependencies: [msrreg_dep, fmt_dep, json_dep, elf_dep])
 cli_dep = declare_dependency(

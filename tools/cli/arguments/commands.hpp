@@ -35,5 +35,6 @@ void add_register_commands(CLI::App& app, int& status);
 void add_offcore_commands(CLI::App& app, int& status);
 void add_machine_commands(CLI::App& app, int& status);
 void add_pt_commands(CLI::App& app, int& status);
+void add_ibs_commands(CLI::App& app, int& status);
 
 }  // namespace cli

@@ -12,7 +12,7 @@ cli_sources += files('pt_record.cpp', 'recording.cpp')
 cli_arguments += files('arguments/pt.cpp')
 cli_sources += files(
   'function_names.cpp', 'ibs_reader.cpp', 'ibs_record.cpp', 'ibs_report.cpp', 'ibs_samples.cpp',
-  'perf_data.cpp', 'recording.cpp', 'task_table.cpp',
+  'perf_data.cpp', 'task_table.cpp',
 )
 cli_arguments += files('arguments/ibs.cpp')
 

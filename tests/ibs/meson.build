@@ -11,28 +11,36 @@ endforeach
 
 ibs_programs = {}
 foreach name, source : {
-  'compose': 'compose.cpp',
-  'workload': 'workload.cpp',
-  'example': '../../docs/examples/ibs.cpp',
-  'profiler': '../../docs/examples/memory_profiler.cpp',
+  'ibs-compose': 'compose.cpp',
+  'ibs-workload': 'workload.cpp',
+  'example-ibs': '../../docs/examples/ibs.cpp',
+  'example-memory_profiler': '../../docs/examples/memory_profiler.cpp',
 }
-  ibs_programs += {name: executable('ibs-' + name, source, include_directories: '..',
+  ibs_programs += {name: executable(name, source, include_directories: '..',
                                     dependencies: [msrreg_dep, dependency('threads')],
                                     link_args: '-Wl,--build-id', override_options: test_options)}
 endforeach
 
-test('ibs-files', find_program('files.sh'), args: ibs_programs['compose'],
+test('ibs-files', find_program('files.sh'), args: ibs_programs['ibs-compose'],
      env: test_env, depends: msrreg, timeout: 300)
 test('ibs-corpus', find_program('corpus.sh'), env: test_env, depends: msrreg)
 
+ibs_script = find_program('script', required: false)
+ibs_terminal = ibs_script.found() ? [ibs_script.full_path()] : []
 ibs_perf = find_program('perf', required: false)
 foreach profile : ['zen2', 'zen4']
   test('ibs-record-' + profile, rig,
-       args: [profile, files('record.sh'), ibs_programs['workload'], ibs_programs['example'],
-              ibs_programs['profiler']],
+       args: [profile, files('record.sh'), ibs_programs['ibs-workload'], ibs_programs['example-ibs'],
+              ibs_programs['example-memory_profiler'], ibs_terminal],
        env: test_env, depends: msrreg, kwargs: in_rig)
   test('ibs-perf-' + profile, rig,
-       args: [profile, files('perf.sh'), ibs_programs['workload'],
+       args: [profile, files('perf.sh'), ibs_programs['ibs-workload'],
               ibs_perf.found() ? [ibs_perf.full_path()] : []],
        env: test_env, depends: msrreg, kwargs: in_rig)
 endforeach
+
+benchmark('ibs', find_program('../bench/ibs.sh'),
+          args: executable('ibs-compose-quickly', 'compose.cpp', include_directories: '..',
+                           dependencies: msrreg_dep, build_by_default: false,
+                           override_options: ['optimization=2']),
+          env: test_env, depends: msrreg, timeout: 1800)

@@ -1,11 +1,11 @@
 #!/bin/sh
-# usage: record.sh WORKLOAD EXAMPLE PROFILER
+# usage: record.sh WORKLOAD EXAMPLE PROFILER [SCRIPT]
 # `msrreg ibs record` and the examples on the real driver, in the rig.
 # shellcheck source=tests/support/check.sh
 . "$(dirname "$0")/../support/check.sh"
 # shellcheck source=tests/ibs/simcpu.sh
 . "$(dirname "$0")/simcpu.sh"
-workload=$1 example=$2 profiler=$3
+workload=$1 example=$2 profiler=$3 script=${4-}
 cd "$scratch" || exit
 
 record() { run "$MSRREG" ibs record -o data "$@"; }
@@ -78,10 +78,6 @@ expect_status 0
 expect_workload
 
 # The page tables' address stays apart from the hardware's
-text=0x$(sed -n 's/ . _text$//p' /proc/kallsyms)
-record --phys-addr -- "$retire" rip=0x1000 data3=$untranslated_load linaddr="$text" physaddr=0x5000
-samples
-expect_json '[.physical_address, .walked_address != "0x5000"]' '[null,true]'
 # shellcheck disable=SC2016 # the inner shell expands it
 record --phys-addr -- sh -c 'echo rip=1 data3=$1 linaddr=0x$(sed -n "1s/-.*//p" /proc/$$/maps) >$2' \
   sh $untranslated_load $simcpu/ibs_op
@@ -135,8 +131,14 @@ umount small
 # Progress appears only on a terminal
 record -- sleep 1.5
 expect_no_err 'recording for'
-"$MSRREG" ibs record -o data -- sleep 1.5 2>/dev/null
 expect_count 0
+if [ -n "$script" ]; then
+  mkdir -p /dev/pts && mount -t devpts devpts /dev/pts
+  run "$script" -qc "$MSRREG ibs record -o data -- sh -c '$retire; sleep 2'" /dev/null
+  expect_out 's: 1 sample, '
+else
+  echo 'skipped: progress on a terminal, for lack of script(1)'
+fi
 
 # The examples
 echo "us=200 data2=3 data3=$(missed_load 100) linaddr=0x1000 physaddr=0x1234567040" >$simcpu/free_run

@@ -7,6 +7,7 @@
 #include <msrreg/detail/mappings.hpp>
 #include <msrreg/elf.hpp>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -36,7 +37,8 @@ std::vector<kernel_function> running_kernel(std::uint64_t start, std::string_vie
     all.push_back({symbol.address, std::string(is_code ? symbol.name : "")});
   });
   all.resize(is_same ? all.size() : 0);
-  std::ranges::stable_sort(all, {}, &kernel_function::address);
+  std::ranges::sort(all, {},
+                    [](const kernel_function& one) { return std::tie(one.address, one.name); });
   return all;
 }
 

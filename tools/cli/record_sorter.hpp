@@ -56,8 +56,11 @@ class record_sorter {
   static constexpr std::size_t window_with_rounds = 64 << 20;
 
   void sort() {
-    if (!std::ranges::is_sorted(order_, {}, &place::time)) {
-      std::ranges::stable_sort(order_, {}, &place::time);
+    const auto is_before = [](const place& left, const place& right) {
+      return left.time != right.time ? left.time < right.time : left.offset < right.offset;
+    };
+    if (!std::ranges::is_sorted(order_, is_before)) {
+      std::ranges::sort(order_, is_before);
     }
   }
 

@@ -6,6 +6,14 @@ foreach name : ['command', 'reference', 'stat']
   test('offcore-' + name, find_program(name + '_test.sh'), env: test_env, depends: msrreg)
 endforeach
 
+foreach name : [
+  'empty_snoop', 'misplaced_preset', 'no_response', 'no_snoop', 'not_a_request', 'not_a_snoop',
+  'not_a_supplier', 'other_model',
+]
+  test('offcore-misuse-' + name, compile_fail, args: [files('misuse' / name + '.cpp'), compiler],
+       env: test_env)
+endforeach
+
 offcore_rig_test = executable('offcore-rig-test', 'rig_test.cpp',
                               dependencies: test_dep, override_options: test_options)
 offcore_examples = []

@@ -1,0 +1,16 @@
+// error: this field is not a snoop bit
+#include <msrreg/intel_offcore.hpp>
+#include <msrreg/perf/offcore/mask.hpp>
+
+namespace offcore = msrreg::perf::offcore;
+using snb = msrreg::intel::offcore_rsp_sandybridge;
+
+#ifdef MISUSE
+auto mask() {
+  return offcore::request(snb::dmnd_data_rd).supplier(snb::local_dram).snoop(snb::llc_hitm);
+}
+#else
+auto mask() {
+  return offcore::request(snb::dmnd_data_rd).supplier(snb::local_dram).snoop(snb::snp_hitm);
+}
+#endif

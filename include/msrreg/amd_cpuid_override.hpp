@@ -13,7 +13,7 @@ namespace msrreg::amd {
 /// Also MSR_AMD64_CPUID_FN_1. One per thread. Sources: CHIPSEC; Linux 6.12; Xen; coreboot.
 struct cpuid_features {
   static constexpr msr_id msr{"CPUID_Features", 0xc001'1004, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Random numbers from hardware. Linux hides it on families 15h and 16h, where it can fail after
   /// suspend. Single source: CHIPSEC.
@@ -111,7 +111,7 @@ struct cpuid_features {
 /// Also MSR_AMD64_CPUID_EXT_FEAT. Sources: CHIPSEC; Linux after 6.12; Xen; coreboot; AMD openSIL.
 struct cpuid_ext_features {
   static constexpr msr_id msr{"CPUID_ExtFeatures", 0xc001'1005, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Instruction breakpoints take 32-bit address masks. On since-zen2. Single source: CHIPSEC.
   static constexpr field<cpuid_ext_features, bits<62>> address_mask_extension{"AdMskExtn"};

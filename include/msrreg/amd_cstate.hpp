@@ -12,7 +12,7 @@ namespace msrreg::amd {
 /// One per thread. Sources: CHIPSEC; coreboot; AMD openSIL.
 struct cstate_base_addr {
   static constexpr msr_id msr{"CStateBaseAddr", 0xc001'0073, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// First port of the block; 0 turns the mechanism off.
   static constexpr field<cstate_base_addr, bits<15, 0>> port{"CstateAddr"};
@@ -133,7 +133,7 @@ struct cstate_config {
 /// CoreFreq.
 struct int_pending {
   static constexpr msr_id msr{"IntPend", 0xc001'0055, access_mode::unknown};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Clear the chipset's bus master status on entering a halt. On k10, bulldozer. Single source:
   /// CoreFreq.

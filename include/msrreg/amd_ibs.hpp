@@ -88,7 +88,7 @@ enum class ibs_page_size_milan : std::uint8_t {
 /// CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_fetch_ctl {
   static constexpr msr_id msr{"IBS_FETCH_CTL", 0xc001'1030, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// The bytes came from beyond the L3. Valid if fetch_val. Needs CPUID 0x8000001b.0.eax[11] = 1.
   /// Sources: Linux 6.12; FreeBSD.
@@ -204,7 +204,7 @@ struct ibs_fetch_ctl {
 /// 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_fetch_linaddr {
   static constexpr msr_id msr{"IBS_FETCH_LINADDR", 0xc001'1031, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Virtual address of the fetch, which need not start an instruction. Sources: CHIPSEC; Linux
   /// 6.12; AMD IBS Toolkit.
@@ -230,7 +230,7 @@ struct ibs_fetch_linaddr {
 /// 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_fetch_physaddr {
   static constexpr msr_id msr{"IBS_FETCH_PHYSADDR", 0xc001'1032, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Physical address of the fetch. Valid if ibs_fetch_ctl.phy_addr_valid. Sources: Linux 6.12; AMD
   /// IBS Toolkit.
@@ -261,7 +261,7 @@ struct ibs_fetch_physaddr {
 /// Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_op_ctl {
   static constexpr msr_id msr{"IBS_OP_CTL", 0xc001'1033, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Keep only loads whose DcMissLat is above the threshold. Needs CPUID 0x8000001b.0.eax[12] = 1.
   /// Sources: Linux after 6.12; FreeBSD.
@@ -317,7 +317,7 @@ struct ibs_op_ctl {
 /// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_op_data {
   static constexpr msr_id msr{"IBS_OP_DATA", 0xc001'1035, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// The op came from microcode. Sources: CHIPSEC; Linux 6.12; AMD IBS Toolkit.
   static constexpr field<ibs_op_data, bits<40>> microcode{"OpMicrocode"};
@@ -368,7 +368,7 @@ struct ibs_op_data {
 /// CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_op_rip {
   static constexpr msr_id msr{"IBS_OP_RIP", 0xc001'1034, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Virtual address of the instruction. Valid if !ibs_op_data.rip_invalid. Sources: CHIPSEC; Linux
   /// 6.12; AMD IBS Toolkit.
@@ -389,7 +389,7 @@ struct ibs_op_rip {
 /// Sources: CHIPSEC; Linux 6.12; coreboot; AMD openSIL; FreeBSD; AMD IBS Toolkit.
 struct ibs_op_data3 {
   static constexpr msr_id msr{"IBS_OP_DATA3", 0xc001'1037, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Time spent refilling the first-level data TLB. In cycles. Sources: CHIPSEC; Linux 6.12; AMD
   /// IBS Toolkit.
@@ -544,7 +544,7 @@ struct ibs_op_data3 {
 /// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_op_data2 {
   static constexpr msr_id msr{"IBS_OP_DATA2", 0xc001'1036, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// The data came from another socket. Valid if ibs_op_data3.ld_op. Needs CPUID
   /// 0x8000001b.0.eax[16] = 1. Single source: Linux after 6.12. Provisional.
@@ -634,7 +634,7 @@ struct ibs_op_data2 {
 /// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_dc_linaddr {
   static constexpr msr_id msr{"IBS_DC_LINADDR", 0xc001'1038, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Virtual address of the data. Valid if ibs_op_data3.dc_lin_addr_valid. Sources: CHIPSEC; Linux
   /// 6.12; AMD IBS Toolkit.
@@ -655,7 +655,7 @@ struct ibs_dc_linaddr {
 /// Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_dc_physaddr {
   static constexpr msr_id msr{"IBS_DC_PHYSADDR", 0xc001'1039, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Physical address of the data. Valid if ibs_op_data3.dc_phy_addr_valid. Single source: Linux
   /// 6.12.
@@ -686,7 +686,7 @@ struct ibs_dc_physaddr {
 /// Toolkit.
 struct ibs_ctl {
   static constexpr msr_id msr{"IBS_CTL", 0xc001'103a, access_mode::ro};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Firmware has assigned an entry.
   static constexpr field<ibs_ctl, bits<8>, access_mode::ro> lvt_offset_valid{"LvtOffsetVal"};
@@ -707,7 +707,7 @@ struct ibs_ctl {
 /// 0x8000001b.0.eax[5] = 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_br_target {
   static constexpr msr_id msr{"BP_IBSTGT_RIP", 0xc001'103b, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Virtual address of the next instruction. Valid if ibs_op_data.brn_ret && address != 0.
   /// Sources: CHIPSEC; Linux 6.12; AMD IBS Toolkit.
@@ -728,7 +728,7 @@ struct ibs_br_target {
 /// 0x8000001b.0.eax[9] = 1. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit.
 struct ibs_fetch_extd_ctl {
   static constexpr msr_id msr{"IC_IBS_EXTD_CTL", 0xc001'103c, access_mode::ro};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Time that the fetch waited for the first-level instruction TLB to be refilled. In cycles.
   /// Sources: CHIPSEC; Linux 6.12; AMD IBS Toolkit.

@@ -12,7 +12,7 @@ namespace msrreg::amd {
 /// Also IBS_CAPS, IBS_CPUID_FEATURES. Sources: Linux 6.12; cpuid(1) 20230120.
 struct ibs_caps {
   static constexpr cpuid_id cpuid{"CPUID_IBS_CAPS", 0x8000'001b, 0, cpuid_output::eax};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// IBS_OP_DATA3 gives the page size, and its TLB fields need a physical address. Single source:
   /// Linux after 6.12.

@@ -104,7 +104,7 @@ struct perf_ctr {
 struct perf_legacy_ctl {
   static constexpr msr_id msr{"PERF_LEGACY_CTL{n}", 0xc001'0000, access_mode::rw, /*count=*/4,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "since-k8,k7";
+  static constexpr const char* models = "zen,k7,k8,k10,bobcat,bulldozer,jaguar";
 
   /// HostOnly and GuestOnly read together. Sources: CHIPSEC; CoreFreq.
   static constexpr field<perf_legacy_ctl, bits<41, 40>, access_mode::rw, perf_virtualization>
@@ -156,7 +156,7 @@ struct perf_legacy_ctl {
 struct perf_legacy_ctr {
   static constexpr msr_id msr{"PERF_LEGACY_CTR{n}", 0xc001'0004, access_mode::rw, /*count=*/4,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "since-k8,k7";
+  static constexpr const char* models = "zen,k7,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Events so far. To sample, software starts it at minus the period. Sources: CHIPSEC; Linux
   /// 6.12.

@@ -13,7 +13,7 @@ namespace msrreg::amd {
 /// Architecture Programmer's Manual; CHIPSEC; Xen; coreboot; AMD openSIL; FreeBSD.
 struct pstate_cur_lim {
   static constexpr msr_id msr{"PStateCurLim", 0xc001'0061, access_mode::ro};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Number of the slowest P-state. Requests above it are cut back to it. Sources: CHIPSEC;
   /// coreboot; AMD openSIL; FreeBSD.
@@ -34,7 +34,7 @@ struct pstate_cur_lim {
 /// Architecture Programmer's Manual; CHIPSEC; Linux 6.12; Xen; coreboot; AMD openSIL; FreeBSD.
 struct pstate_ctl {
   static constexpr msr_id msr{"PStateCtl", 0xc001'0062, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// The P-state wanted: 0 is the fastest without boost. Sources: CHIPSEC; AMD openSIL.
   static constexpr field<pstate_ctl, bits<2, 0>> pstate_cmd{"PstateCmd"};
@@ -49,7 +49,7 @@ struct pstate_ctl {
 /// Architecture Programmer's Manual; CHIPSEC; Linux 6.12; Xen; coreboot; AMD openSIL; FreeBSD.
 struct pstate_stat {
   static constexpr msr_id msr{"PStateStat", 0xc001'0063, access_mode::ro};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// The P-state in force. Boost reads as 0. Sources: CHIPSEC; AMD openSIL.
   static constexpr field<pstate_stat, bits<2, 0>, access_mode::ro> cur_pstate{"CurPstate"};
@@ -83,14 +83,14 @@ struct pstate_def {
   /// Valid if pstate_en. Sources: CHIPSEC; Linux 6.12; coreboot; AMD openSIL; illumos; FreeBSD;
   /// CoreFreq.
   static constexpr field<pstate_def, bits<21, 14>> cpu_vid{"CpuVid"};
-  /// Divides the clock, in eighths: 8 leaves it as it is. Valid if pstate_en. On zen1-to-zen4.
-  /// Sources: CHIPSEC; Linux 6.12; coreboot; AMD openSIL; illumos; FreeBSD; CoreFreq.
+  /// Divides the clock, in eighths: 8 leaves it as it is. Valid if pstate_en. On zen3, zen1, zen2,
+  /// zen4. Sources: CHIPSEC; Linux 6.12; coreboot; AMD openSIL; illumos; FreeBSD; CoreFreq.
   static constexpr field<pstate_def, bits<13, 8>> cpu_dfs_id{"CpuDfsId"};
   /// The core clock, in steps of 5 MHz. Valid if pstate_en. On zen5. Sources: Linux 6.12; coreboot;
   /// FreeBSD; CoreFreq.
   static constexpr field<pstate_def, bits<11, 0>> cpu_fid_zen5{"CpuFid"};
-  /// The clock before the divider, in steps of 25 MHz. Valid if pstate_en. On zen1-to-zen4.
-  /// Sources: CHIPSEC; Linux 6.12; coreboot; AMD openSIL; illumos; FreeBSD; CoreFreq.
+  /// The clock before the divider, in steps of 25 MHz. Valid if pstate_en. On zen3, zen1, zen2,
+  /// zen4. Sources: CHIPSEC; Linux 6.12; coreboot; AMD openSIL; illumos; FreeBSD; CoreFreq.
   static constexpr field<pstate_def, bits<7, 0>> cpu_fid{"CpuFid"};
 
   /// Bits that several fields read, for different CPUs or in different ways.
@@ -121,7 +121,7 @@ struct pstate_def {
     return self[pstate_en];
   }
 
-  /// In MHz. On zen1-to-zen4.
+  /// In MHz. On zen3, zen1, zen2, zen4.
   static constexpr std::optional<double> frequency(value<pstate_def> self) {
     detail::divider divide;
     if (!(self[pstate_en])) {
@@ -302,13 +302,13 @@ struct hw_pstate_status {
       cur_hw_pstate{"CurHwPstate"};
   /// The voltage code that the core asks for.
   static constexpr field<hw_pstate_status, bits<21, 14>, access_mode::ro> cur_cpu_vid{"CurCpuVid"};
-  /// Divides the clock, in eighths: 8 leaves it as it is. On zen1-to-zen4.
+  /// Divides the clock, in eighths: 8 leaves it as it is. On zen3, zen1, zen2, zen4.
   static constexpr field<hw_pstate_status, bits<13, 8>, access_mode::ro>
       cur_cpu_dfs_id{"CurCpuDfsId"};
   /// The core clock, in steps of 5 MHz. On zen5. Single source: LibreHardwareMonitor.
   static constexpr field<hw_pstate_status, bits<11, 0>, access_mode::ro>
       cur_cpu_fid_zen5{"CurCpuFid"};
-  /// The clock before the divider, in steps of 25 MHz. On zen1-to-zen4.
+  /// The clock before the divider, in steps of 25 MHz. On zen3, zen1, zen2, zen4.
   static constexpr field<hw_pstate_status, bits<7, 0>, access_mode::ro> cur_cpu_fid{"CurCpuFid"};
 
   /// Bits that several fields read, for different CPUs or in different ways.
@@ -317,7 +317,7 @@ struct hw_pstate_status {
     return use(cur_hw_pstate, cur_cpu_vid, cur_cpu_dfs_id, cur_cpu_fid_zen5, cur_cpu_fid);
   }
 
-  /// In MHz. On zen1-to-zen4.
+  /// In MHz. On zen3, zen1, zen2, zen4.
   static constexpr std::optional<double> frequency(value<hw_pstate_status> self) {
     detail::divider divide;
     return divide.if_defined(divide(200.0 * detail::real(self[cur_cpu_fid]),

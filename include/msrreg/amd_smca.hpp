@@ -997,7 +997,7 @@ struct mca_intr_cfg {
 /// One per thread. Sources: CHIPSEC; AMD openSIL.
 struct mc_excep_redir {
   static constexpr msr_id msr{"McExcepRedir", 0xc001'0022, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Raise an SMI instead. Single source: CHIPSEC.
   static constexpr field<mc_excep_redir, bits<9>> redir_smi_en{"RedirSmiEn"};

@@ -21,7 +21,7 @@ enum class smm_memory_type : std::uint8_t {
 /// Also AMD_64_SMM_BASE. Sources: CHIPSEC; TianoCore EDK II, MdePkg; coreboot; AMD openSIL.
 struct smm_base {
   static constexpr msr_id msr{"SMM_BASE", 0xc001'0111, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// The handler starts 0x8000 above this physical address. Sources: CHIPSEC; AMD openSIL.
   static constexpr field<smm_base, bits<31, 0>> address{"SmmBase"};
@@ -36,7 +36,7 @@ struct smm_base {
 /// EDK II, MdePkg; coreboot.
 struct smm_addr {
   static constexpr msr_id msr{"SMMAddr", 0xc001'0112, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Physical address that TSeg starts at. Single source: CHIPSEC.
   static constexpr field<smm_addr, concat<bits<47, 17>, zeros<17>>> tseg_base{"TSegBase"};
@@ -51,7 +51,7 @@ struct smm_addr {
 /// EDK II, MdePkg; coreboot.
 struct smm_mask {
   static constexpr msr_id msr{"SMMMask", 0xc001'0113, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// The address bits that must equal the base's. Single source: CHIPSEC.
   static constexpr field<smm_mask, concat<bits<47, 17>, zeros<17>>> tseg_mask{"TSegMask"};
@@ -88,7 +88,7 @@ struct smm_mask {
 /// Single source: CHIPSEC.
 struct smm_ctl {
   static constexpr msr_id msr{"SMM_CTL", 0xc001'0116, access_mode::wo};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Tell the chipset that SMM has ended.
   static constexpr field<smm_ctl, bits<4>, access_mode::wo> rsm_cycle{"RsmCycle"};
@@ -110,7 +110,7 @@ struct smm_ctl {
 /// Sources: CHIPSEC; AMD openSIL.
 struct local_smi_status {
   static constexpr msr_id msr{"LocalSmiStatus", 0xc001'011a, access_mode::unknown};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// The word of the same name in the SMM save area. Single source: CHIPSEC.
   static constexpr field<local_smi_status, bits<31, 0>, access_mode::unknown>
@@ -126,7 +126,7 @@ struct local_smi_status {
 struct smi_on_io_trap {
   static constexpr msr_id msr{"SMI_ON_IO_TRAP{n}", 0xc001'0050, access_mode::rw, /*count=*/4,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Reads are trapped.
   static constexpr field<smi_on_io_trap, bits<63>> smi_on_rd_en{"SmiOnRdEn"};
@@ -148,7 +148,7 @@ struct smi_on_io_trap {
 /// One per thread. Single source: CHIPSEC.
 struct smi_on_io_trap_ctl {
   static constexpr msr_id msr{"SMI_ON_IO_TRAP_CTL_STS", 0xc001'0054, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// The main switch for all of them.
   static constexpr field<smi_on_io_trap_ctl, bits<15>> io_trap_en{"IoTrapEn"};
@@ -176,7 +176,7 @@ struct smi_on_io_trap_ctl {
 /// Single source: CHIPSEC.
 struct smi_trig_io_cycle {
   static constexpr msr_id msr{"SmiTrigIoCycle", 0xc001'0056, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// The access is a read, not a write.
   static constexpr field<smi_trig_io_cycle, bits<26>> io_rd{"IoRd"};

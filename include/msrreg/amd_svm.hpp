@@ -13,7 +13,7 @@ namespace msrreg::amd {
 /// 6.12; Xen; AMD openSIL.
 struct vm_cr {
   static constexpr msr_id msr{"VM_CR", 0xc001'0114, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Setting SVME in EFER faults. Sources: CHIPSEC; Linux 6.12; Xen.
   static constexpr field<vm_cr, bits<4>> svme_disable{"SvmeDisable"};
@@ -38,7 +38,7 @@ struct vm_cr {
 /// 6.12.
 struct ignne {
   static constexpr msr_id msr{"IGNNE", 0xc001'0115, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// The signal is on. It has an effect with HWCR's IgnneEm. Single source: CHIPSEC.
   static constexpr field<ignne, bits<0>> asserted{"IGNNE"};
@@ -53,7 +53,7 @@ struct ignne {
 /// Linux 6.12; Xen.
 struct vm_hsave_pa {
   static constexpr msr_id msr{"VM_HSAVE_PA", 0xc001'0117, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Physical address of the page. Single source: CHIPSEC.
   static constexpr field<vm_hsave_pa, concat<bits<47, 12>, zeros<12>>> address{"VM_HSAVE_PA"};
@@ -68,7 +68,7 @@ struct vm_hsave_pa {
 /// openSIL.
 struct svm_lock_key {
   static constexpr msr_id msr{"SvmLockKey", 0xc001'0118, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// With 0, only a reset unlocks. Single source: CHIPSEC.
   static constexpr field<svm_lock_key, bits<63, 0>> key{"SvmLockKey"};

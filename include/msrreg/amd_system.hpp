@@ -21,7 +21,7 @@ enum class watchdog_time_base : std::uint8_t {
 /// Linux 6.12; Xen; coreboot; AMD openSIL.
 struct hwcr {
   static constexpr msr_id msr{"HWCR", 0xc001'0015, access_mode::rw};
-  static constexpr const char* models = "since-k8,k7";
+  static constexpr const char* models = "zen,k7,k8,k10,bobcat,bulldozer,jaguar";
 
   /// CPUID faults outside the kernel, so that its answers can be emulated. On since-zen4. Needs
   /// CPUID 0x80000021.0.eax[17] = 1. Single source: Linux after 6.12; Xen.
@@ -43,39 +43,45 @@ struct hwcr {
   /// bulldozer. Sources: CHIPSEC; CoreFreq.
   static constexpr field<hwcr, bits<27>, access_mode::once>
       eff_freq_read_only_lock{"EffFreqReadOnlyLock"};
-  /// APERF and MPERF go on counting during MWAIT. On since-k10. Sources: CHIPSEC; CoreFreq.
+  /// APERF and MPERF go on counting during MWAIT. On zen, k10, bobcat, bulldozer, jaguar. Sources:
+  /// CHIPSEC; CoreFreq.
   static constexpr field<hwcr, bits<26>> eff_freq_cnt_mwait{"EffFreqCntMwait"};
-  /// Boost is off: the core goes no faster than P0. On since-k10. Needs CPUID 0x80000007.0.edx[9] =
-  /// 1. Sources: AMD64 Architecture Programmer's Manual; CHIPSEC; Linux 6.12.
+  /// Boost is off: the core goes no faster than P0. On zen, k10, bobcat, bulldozer, jaguar. Needs
+  /// CPUID 0x80000007.0.edx[9] = 1. Sources: AMD64 Architecture Programmer's Manual; CHIPSEC; Linux
+  /// 6.12.
   static constexpr field<hwcr, bits<25>> cpb_dis{"CpbDis"};
-  /// The TSC ticks at the frequency of P0. On since-k10. Sources: CHIPSEC; Xen.
+  /// The TSC ticks at the frequency of P0. On zen, k10, bobcat, bulldozer, jaguar. Sources:
+  /// CHIPSEC; Xen.
   static constexpr field<hwcr, bits<24>, access_mode::ro> tsc_freq_sel{"TscFreqSel"};
   /// The TSC keeps its rate even if P0 is redefined later. On zen. Sources: CHIPSEC; CoreFreq.
   static constexpr field<hwcr, bits<21>> lock_tsc_to_current_p0{"LockTscToCurrentP0"};
-  /// IN and OUT on the PCI configuration ports 0xcf8 to 0xcff fault. On since-k10. Sources:
-  /// CHIPSEC; CoreFreq.
+  /// IN and OUT on the PCI configuration ports 0xcf8 to 0xcff fault. On zen, k10, bobcat,
+  /// bulldozer, jaguar. Sources: CHIPSEC; CoreFreq.
   static constexpr field<hwcr, bits<20>> io_cfg_gp_fault{"IoCfgGpFault"};
-  /// Machine-check status registers take any value, which is how errors are injected. On since-k8.
-  /// Sources: CHIPSEC; coreboot; AMD openSIL.
+  /// Machine-check status registers take any value, which is how errors are injected. On zen, k8,
+  /// k10, bobcat, bulldozer, jaguar. Sources: CHIPSEC; coreboot; AMD openSIL.
   static constexpr field<hwcr, bits<18>> mc_status_wr_en{"McStatusWrEn"};
-  /// 32-bit code can reach above 4 GiB through the FS and GS bases. On since-k8. Sources: CHIPSEC;
-  /// coreboot.
+  /// 32-bit code can reach above 4 GiB through the FS and GS bases. On zen, k8, k10, bobcat,
+  /// bulldozer, jaguar. Sources: CHIPSEC; coreboot.
   static constexpr field<hwcr, bits<17>> wrap32_dis{"Wrap32Dis"};
   /// SSE instructions are invalid, and hidden from CPUID. On k7, k8. Sources: Linux 6.12; coreboot.
   static constexpr field<hwcr, bits<15>> sse_dis{"SseDis"};
-  /// Do not tell the chipset when the core leaves SMM. On since-k8. Sources: CHIPSEC; coreboot.
+  /// Do not tell the chipset when the core leaves SMM. On zen, k8, k10, bobcat, bulldozer, jaguar.
+  /// Sources: CHIPSEC; coreboot.
   static constexpr field<hwcr, bits<14>> rsm_sp_cyc_dis{"RsmSpCycDis"};
-  /// Do not tell the chipset when the core enters SMM. On since-k8. Sources: CHIPSEC; coreboot.
+  /// Do not tell the chipset when the core enters SMM. On zen, k8, k10, bobcat, bulldozer, jaguar.
+  /// Sources: CHIPSEC; coreboot.
   static constexpr field<hwcr, bits<13>> smi_sp_cyc_dis{"SmiSpCycDis"};
   /// Tell the chipset when the core wakes from HLT. On k8. Single source: coreboot.
   static constexpr field<hwcr, bits<12>> hlt_exit_sp_cyc_en{"HltXSpCycEn"};
-  /// User space may run MONITOR and MWAIT. On since-k10. Sources: CHIPSEC; CoreFreq.
-  static constexpr field<hwcr, bits<10>> mon_mwait_user_en{"MonMwaitUserEn"};
-  /// MONITOR, MWAIT and their X forms are invalid, and hidden from CPUID. On since-k10. Sources:
+  /// User space may run MONITOR and MWAIT. On zen, k10, bobcat, bulldozer, jaguar. Sources:
   /// CHIPSEC; CoreFreq.
+  static constexpr field<hwcr, bits<10>> mon_mwait_user_en{"MonMwaitUserEn"};
+  /// MONITOR, MWAIT and their X forms are invalid, and hidden from CPUID. On zen, k10, bobcat,
+  /// bulldozer, jaguar. Sources: CHIPSEC; CoreFreq.
   static constexpr field<hwcr, bits<9>> mon_mwait_dis{"MonMwaitDis"};
-  /// The core itself emulates the PC's port for ignoring x87 errors. On since-k8. Sources: CHIPSEC;
-  /// coreboot.
+  /// The core itself emulates the PC's port for ignoring x87 errors. On zen, k8, k10, bobcat,
+  /// bulldozer, jaguar. Sources: CHIPSEC; coreboot.
   static constexpr field<hwcr, bits<8>> ignne_em{"IgnneEm"};
   /// Report x87 errors through the old FERR signal. On zen. Sources: CHIPSEC; CoreFreq.
   static constexpr field<hwcr, bits<7>> allow_ferr_on_ne{"AllowFerrOnNe"};
@@ -84,16 +90,16 @@ struct hwcr {
   /// Turn off the TLB flush filter, as errata 63 and 122 require. On k8. Sources: Linux 6.12;
   /// coreboot.
   static constexpr field<hwcr, bits<6>> flush_filter_dis{"FFDIS"};
-  /// INVD writes dirty lines back first, which shared caches depend on. On since-k8. Sources:
-  /// CHIPSEC; coreboot.
+  /// INVD writes dirty lines back first, which shared caches depend on. On zen, k8, k10, bobcat,
+  /// bulldozer, jaguar. Sources: CHIPSEC; coreboot.
   static constexpr field<hwcr, bits<4>> invd_wbinvd{"INVDWBINVD"};
-  /// Page tables may lie in memory that is not write-back, at a cost in speed. On since-k8.
-  /// Sources: CHIPSEC; coreboot.
+  /// Page tables may lie in memory that is not write-back, at a cost in speed. On zen, k8, k10,
+  /// bobcat, bulldozer, jaguar. Sources: CHIPSEC; coreboot.
   static constexpr field<hwcr, bits<3>> tlb_cache_dis{"TlbCacheDis"};
   /// SFENCE takes the slow path. On k8. Single source: coreboot.
   static constexpr field<hwcr, bits<1>> slow_fence{"SLOWFENCE"};
-  /// SMM memory and its registers are frozen until reset. On since-k8. Sources: CHIPSEC; Linux
-  /// 6.12; coreboot.
+  /// SMM memory and its registers are frozen until reset. On zen, k8, k10, bobcat, bulldozer,
+  /// jaguar. Sources: CHIPSEC; Linux 6.12; coreboot.
   static constexpr field<hwcr, bits<0>, access_mode::once> smm_lock{"SmmLock"};
 
   /// Bits that several fields read, for different CPUs or in different ways.
@@ -113,7 +119,7 @@ struct hwcr {
 /// coreboot; AMD openSIL.
 struct syscfg {
   static constexpr msr_id msr{"SYS_CFG", 0xc001'0010, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// SNP guests can be divided into privilege levels. On since-zen3. Sources: CHIPSEC; Linux 6.12.
   static constexpr field<syscfg, bits<25>> vmpl_en{"VmplEn"};
@@ -165,7 +171,7 @@ struct syscfg {
 struct iorr_base {
   static constexpr msr_id msr{"IORR_BASE{n}", 0xc001'0016, access_mode::rw, /*count=*/2,
       /*stride=*/2, /*first=*/0};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Physical address that the range starts at. Single source: CHIPSEC.
   static constexpr field<iorr_base, concat<bits<47, 12>, zeros<12>>> phy_base{"PhyBase"};
@@ -184,7 +190,7 @@ struct iorr_base {
 struct iorr_mask {
   static constexpr msr_id msr{"IORR_MASK{n}", 0xc001'0017, access_mode::rw, /*count=*/2,
       /*stride=*/2, /*first=*/0};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// The address bits that must equal the base's. Single source: CHIPSEC.
   static constexpr field<iorr_mask, concat<bits<47, 12>, zeros<12>>> phy_mask{"PhyMask"};
@@ -201,7 +207,7 @@ struct iorr_mask {
 /// openSIL.
 struct top_mem {
   static constexpr msr_id msr{"TOP_MEM", 0xc001'001a, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// First address of the hole. Single source: CHIPSEC.
   static constexpr field<top_mem, concat<bits<47, 23>, zeros<23>>> address{"TOM"};
@@ -216,7 +222,7 @@ struct top_mem {
 /// openSIL.
 struct top_mem2 {
   static constexpr msr_id msr{"TOM2", 0xc001'001d, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// First address past the end of DRAM. Single source: CHIPSEC.
   static constexpr field<top_mem2, concat<bits<47, 23>, zeros<23>>> address{"TOM2"};
@@ -231,7 +237,7 @@ struct top_mem2 {
 /// coreboot; AMD openSIL; illumos.
 struct mmio_cfg_base {
   static constexpr msr_id msr{"MmioCfgBaseAddr", 0xc001'0058, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// The start, on parts with 52 address bits. Valid if enable. On since-zen4. Single source:
   /// illumos.
@@ -274,13 +280,13 @@ struct mmio_cfg_base {
 /// Also MSR_AMD64_NB_CFG. Sources: Linux 6.12; Xen; coreboot; AMD openSIL.
 struct nb_cfg {
   static constexpr msr_id msr{"NB_CFG", 0xc001'001f, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// The core number is in the low bits of the initial APIC id, and the node above it. On k8, k10.
   /// Single source: coreboot.
   static constexpr field<nb_cfg, bits<54>> init_apic_id_cpu_id_lo{"InitApicIdCpuIdLo"};
-  /// Port 0xcf8 reaches all 4 KiB of a PCI function's configuration space. On since-k10. Single
-  /// source: Linux 6.12: arch/x86/pci/amd_bus.c.
+  /// Port 0xcf8 reaches all 4 KiB of a PCI function's configuration space. On zen, k10, bobcat,
+  /// bulldozer, jaguar. Single source: Linux 6.12: arch/x86/pci/amd_bus.c.
   static constexpr field<nb_cfg, bits<46>> enable_cf8_ext_cfg{"EnableCf8ExtCfg"};
   /// Do not pass system management requests from devices on to other links. On k8. Single source:
   /// coreboot.
@@ -322,7 +328,7 @@ struct node_id {
 /// Also MSR_AMD64_PATCH_LEVEL. Sources: CHIPSEC; Linux 6.12; Xen; AMD openSIL.
 struct patch_level {
   static constexpr msr_id msr{"PATCH_LEVEL", 0x8b, access_mode::unknown};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// What /proc/cpuinfo shows as microcode; 0 without a patch. Single source: CHIPSEC.
   static constexpr field<patch_level, bits<31, 0>, access_mode::unknown> revision{"PatchLevel"};
@@ -336,7 +342,7 @@ struct patch_level {
 /// Also MSR_AMD64_PATCH_LOADER. Sources: Linux 6.12; Xen; coreboot; AMD openSIL.
 struct patch_loader {
   static constexpr msr_id msr{"PATCH_LOADER", 0xc001'0020, access_mode::wo};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   static constexpr auto unpack_fields(auto use) {
     return use();
@@ -348,7 +354,7 @@ struct patch_loader {
 struct proc_name_string {
   static constexpr msr_id msr{"ProcNameString{n}", 0xc001'0030, access_mode::rw, /*count=*/6,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// ASCII character 7 of these eight. Single source: CHIPSEC.
   static constexpr field<proc_name_string, bits<63, 56>> character7{"CpuNameString7"};
@@ -386,7 +392,7 @@ struct proc_name_string {
 /// CHIPSEC; Linux 6.12; Xen; coreboot; AMD openSIL.
 struct osvw_id_length {
   static constexpr msr_id msr{"OSVW_ID_Length", 0xc001'0140, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Errata with a lower workaround id than this have a valid status bit. Single source: CHIPSEC.
   static constexpr field<osvw_id_length, bits<15, 0>> length{"OSVWIdLength"};
@@ -401,7 +407,7 @@ struct osvw_id_length {
 /// CHIPSEC; Linux 6.12; Xen; coreboot; AMD openSIL.
 struct osvw_status {
   static constexpr msr_id msr{"OSVW_Status", 0xc001'0141, access_mode::rw};
-  static constexpr const char* models = "since-k8";
+  static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Bit n is set if the erratum with workaround id n applies. The revision guide assigns the ids.
   /// Single source: CHIPSEC.
@@ -481,7 +487,7 @@ struct htc {
 /// Also BIST. Single source: AMD openSIL.
 struct bist_results {
   static constexpr msr_id msr{"BIST_RESULTS", 0xc001'0060, access_mode::unknown};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   static constexpr auto unpack_fields(auto use) {
     return use();

@@ -90,7 +90,7 @@ struct mcode_ctl {
 /// Also MSR_AMD64_LS_CFG. Sources: Linux 6.12; Xen; coreboot.
 struct ls_cfg {
   static constexpr msr_id msr{"LS_CFG", 0xc001'1020, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Loads do not pass older stores whose address is unknown. On bulldozer. Sources: Linux 6.12:
   /// arch/x86/kernel/cpu/amd.c; CoreFreq.
@@ -124,7 +124,7 @@ struct ls_cfg {
 /// Also MSR_F15H_IC_CFG. Sources: Linux 6.12; Xen; coreboot.
 struct ic_cfg {
   static constexpr msr_id msr{"IC_CFG", 0xc001'1021, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// The instruction TLB is not refilled for speculative fetches. On bulldozer, jaguar. Sources:
   /// illumos; CoreFreq.
@@ -142,7 +142,7 @@ struct ic_cfg {
 /// Also MSR_AMD64_DC_CFG. Sources: Linux 6.12; Xen; coreboot.
 struct dc_cfg {
   static constexpr msr_id msr{"DC_CFG", 0xc001'1022, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Part of KVM's guard against a machine check when a guest changes a page's size (erratum 383).
   /// On k10. Single source: Linux 6.12: arch/x86/kvm/svm/svm.c.
@@ -160,7 +160,7 @@ struct dc_cfg {
 /// coreboot; CoreFreq.
 struct tw_cfg {
   static constexpr msr_id msr{"TW_CFG", 0xc001'1023, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Disabling the caches through CR0 on one thread disables them for its sibling too. On zen.
   /// Sources: CHIPSEC; CoreFreq.
@@ -175,7 +175,7 @@ struct tw_cfg {
 /// Also MSR_AMD64_FP_CFG. Sources: Linux 6.12; Xen; coreboot.
 struct fp_cfg {
   static constexpr msr_id msr{"FP_CFG", 0xc001'1028, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Linux sets it on Zen 1 against the floating-point flaw that it calls FPDSS. On zen1. Single
   /// source: Linux 6.12.
@@ -190,7 +190,7 @@ struct fp_cfg {
 /// Also MSR_AMD64_DE_CFG. Sources: Linux 6.12; Xen; coreboot.
 struct de_cfg {
   static constexpr msr_id msr{"DE_CFG", 0xc001'1029, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Stops Zenbleed (CVE-2023-20593) where microcode does not. On zen2. Sources: Linux 6.12;
   /// CoreFreq.
@@ -208,7 +208,7 @@ struct de_cfg {
 /// Also MSR_AMD64_BU_CFG2. Sources: Linux 6.12; Xen; coreboot.
 struct bu_cfg2 {
   static constexpr msr_id msr{"BU_CFG2", 0xc001'102a, access_mode::rw};
-  static constexpr const char* models = "since-k10";
+  static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// Guests' write-combining memory is treated as uncached under nested paging. Linux clears it. On
   /// k10. Single source: Linux 6.12: arch/x86/kernel/cpu/amd.c.

@@ -137,18 +137,18 @@ struct pkg_cst_config_control {
   /// Code of the deepest package state; its meaning depends on the model. Sources: Linux 6.12;
   /// TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<pkg_cst_config_control, bits<3, 0>> limit{"Limit"};
-  /// The state that Limit names. On hybrid, skylake-client, haswell, broadwell, cannonlake,
-  /// icelake, tigerlake, rocketlake, alderlake-n. Sources: Linux 6.12; TianoCore EDK II, MdePkg;
-  /// Intel pepc.
+  /// The state that Limit names. On skylake-client, haswell, broadwell, cannonlake, icelake,
+  /// tigerlake, rocketlake, lakefield, alderlake, raptorlake, meteorlake, arrowlake, lunarlake,
+  /// pantherlake, alderlake-n. Sources: Linux 6.12; TianoCore EDK II, MdePkg; Intel pepc.
   static constexpr field<pkg_cst_config_control, bits<3, 0>, access_mode::rw, c_state_limit_client>
       deepest_state{"DeepestState"};
   /// The state that Limit names. On goldmont, goldmont-plus, tremont, snowridge. Sources: Linux
   /// 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<pkg_cst_config_control, bits<3, 0>, access_mode::rw,
       c_state_limit_goldmont> deepest_state_goldmont{"DeepestState"};
-  /// The state that Limit names. On ifs-wide-chunks, since-sapphirerapids, knights-landing,
-  /// haswell-ep, broadwell-ep, broadwell-de, skylake-sp, icelake-sp, grandridge. Sources: Linux
-  /// 6.12; TianoCore EDK II, MdePkg; Intel pepc.
+  /// The state that Limit names. On since-sapphirerapids, knights-landing, haswell-ep,
+  /// broadwell-ep, broadwell-de, skylake-sp, icelake-sp, sierraforest, grandridge,
+  /// clearwaterforest. Sources: Linux 6.12; TianoCore EDK II, MdePkg; Intel pepc.
   static constexpr field<pkg_cst_config_control, bits<2, 0>, access_mode::rw, c_state_limit_server>
       deepest_state_server{"DeepestState"};
   /// The state that Limit names. On sandybridge, sandybridge-ep, ivybridge, ivybridge-ep. Sources:
@@ -209,7 +209,7 @@ struct power_ctl {
       "since-nehalem,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// Ignore what latency PCIe devices say they tolerate when choosing a package state. On
-  /// ifs-wide-chunks, since-sapphirerapids, icelake-sp. Single source: Intel pepc.
+  /// since-sapphirerapids, icelake-sp, sierraforest, clearwaterforest. Single source: Intel pepc.
   static constexpr field<power_ctl, bits<35>> ltr_disable{"LtrDisable"};
   /// Do not start waking a core ahead of its timer. Sources: Linux 6.12; Intel pepc; CoreFreq.
   static constexpr field<power_ctl, bits<30>> prewake_disable{"PrewakeDisable"};
@@ -336,7 +336,7 @@ struct deep_pkgc_irtl {
   static constexpr msr_id msr{"MSR_PKGC{n}_IRTL", 0x633, access_mode::rw, /*count=*/3, /*stride=*/1,
       /*first=*/8};
   static constexpr const char* models =
-      "hybrid,skylake-client,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,goldmont,denverton,goldmont-plus,tremont,snowridge,alderlake-n,grandridge";
+      "skylake-client,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake,goldmont,denverton,goldmont-plus,tremont,snowridge,alderlake-n,grandridge";
 
   /// The limit is in force.
   static constexpr field<deep_pkgc_irtl, bits<15>> enable{"Valid"};
@@ -422,7 +422,7 @@ struct deep_pkg_residency {
   static constexpr msr_id msr{"MSR_PKG_C{n}_RESIDENCY", 0x630, access_mode::ro, /*count=*/3,
       /*stride=*/1, /*first=*/8};
   static constexpr const char* models =
-      "hybrid,skylake-client,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,goldmont,denverton,goldmont-plus,tremont,snowridge,alderlake-n,grandridge";
+      "skylake-client,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake,goldmont,denverton,goldmont-plus,tremont,snowridge,alderlake-n,grandridge";
 
   /// At the TSC's rate. Single source: TianoCore EDK II, MdePkg.
   static constexpr field<deep_pkg_residency, bits<59, 0>, access_mode::ro> count{"Count"};
@@ -591,7 +591,8 @@ struct knl_core_c6_residency {
 /// Also MSR_MODULE_C6_RES_MS. One per module. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
 struct module_c6_residency {
   static constexpr msr_id msr{"MSR_MC6_RESIDENCY_COUNTER", 0x664, access_mode::ro};
-  static constexpr const char* models = "hybrid,since-tremont,silvermont,avoton,airmont";
+  static constexpr const char* models =
+      "since-tremont,silvermont,avoton,airmont,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake";
 
   /// At the TSC's rate.
   static constexpr field<module_c6_residency, bits<63, 0>, access_mode::ro> count{"Count"};
@@ -607,7 +608,7 @@ struct module_c6_residency {
 struct weighted_core_c0 {
   static constexpr msr_id msr{"MSR_WEIGHTED_CORE_C0", 0x658, access_mode::ro};
   static constexpr const char* models =
-      "hybrid,skylake-client,cannonlake,icelake,tigerlake,rocketlake,alderlake-n";
+      "skylake-client,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake,alderlake-n";
 
   /// At the TSC's rate.
   static constexpr field<weighted_core_c0, bits<63, 0>, access_mode::ro> count{"Count"};
@@ -622,7 +623,7 @@ struct weighted_core_c0 {
 struct any_core_c0 {
   static constexpr msr_id msr{"MSR_ANY_CORE_C0", 0x659, access_mode::ro};
   static constexpr const char* models =
-      "hybrid,skylake-client,cannonlake,icelake,tigerlake,rocketlake,alderlake-n";
+      "skylake-client,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake,alderlake-n";
 
   /// At the TSC's rate.
   static constexpr field<any_core_c0, bits<63, 0>, access_mode::ro> count{"Count"};
@@ -637,7 +638,7 @@ struct any_core_c0 {
 struct any_graphics_c0 {
   static constexpr msr_id msr{"MSR_ANY_GFXE_C0", 0x65a, access_mode::ro};
   static constexpr const char* models =
-      "hybrid,skylake-client,cannonlake,icelake,tigerlake,rocketlake,alderlake-n";
+      "skylake-client,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake,alderlake-n";
 
   /// At the TSC's rate.
   static constexpr field<any_graphics_c0, bits<63, 0>, access_mode::ro> count{"Count"};
@@ -653,7 +654,7 @@ struct any_graphics_c0 {
 struct core_and_graphics_c0 {
   static constexpr msr_id msr{"MSR_CORE_GFXE_OVERLAP_C0", 0x65b, access_mode::ro};
   static constexpr const char* models =
-      "hybrid,skylake-client,cannonlake,icelake,tigerlake,rocketlake,alderlake-n";
+      "skylake-client,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake,alderlake-n";
 
   /// At the TSC's rate.
   static constexpr field<core_and_graphics_c0, bits<63, 0>, access_mode::ro> count{"Count"};

@@ -29,7 +29,7 @@ struct ifs_scan_error {
 /// Also MSR_INTEGRITY_CAPS. Single source: Linux 6.12.
 struct integrity_capabilities {
   static constexpr msr_id msr{"MSR_INTEGRITY_CAPABILITIES", 0x2d9, access_mode::ro};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// Revision of the scan interface, which decides the width of chunk numbers.
   static constexpr field<integrity_capabilities, bits<10, 9>, access_mode::ro>
@@ -51,7 +51,7 @@ struct integrity_capabilities {
 /// One per package. Sources: Linux 6.12; msr-safe allowlists.
 struct copy_scan_hashes {
   static constexpr msr_id msr{"MSR_COPY_SCAN_HASHES", 0x2c2, access_mode::wo};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// Linear address of the image's hashes.
   static constexpr field<copy_scan_hashes, bits<63, 0>, access_mode::wo> hashes{"Hashes"};
@@ -65,19 +65,20 @@ struct copy_scan_hashes {
 /// One per package. Single source: Linux 6.12.
 struct scan_hashes_status {
   static constexpr msr_id msr{"MSR_SCAN_HASHES_STATUS", 0x2c3, access_mode::ro};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// The hashes are in place.
   static constexpr field<scan_hashes_status, bits<63>, access_mode::ro> loaded{"Valid"};
   /// Limit on the cores that may be tested at once.
   static constexpr field<scan_hashes_status, bits<62, 51>, access_mode::ro>
       max_core_limit{"MaxCoreLimit"};
-  /// Chunks that protected memory holds at a time. On ifs-wide-chunks.
+  /// Chunks that protected memory holds at a time. On graniterapids, diamondrapids, sierraforest,
+  /// clearwaterforest.
   static constexpr field<scan_hashes_status, bits<48, 40>, access_mode::ro>
       chunks_in_stride{"ChunksInStride"};
   /// 0, or why the copy failed.
   static constexpr field<scan_hashes_status, bits<39, 32>, access_mode::ro> error_code{"ErrorCode"};
-  /// Pieces in the image. On ifs-wide-chunks.
+  /// Pieces in the image. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
   static constexpr field<scan_hashes_status, bits<31, 16>, access_mode::ro>
       num_chunks_wide{"NumChunks"};
   /// Pieces in the image. On sapphirerapids, emeraldrapids.
@@ -97,7 +98,7 @@ struct scan_hashes_status {
 /// One per package. Sources: Linux 6.12; msr-safe allowlists.
 struct authenticate_and_copy_chunk {
   static constexpr msr_id msr{"MSR_AUTHENTICATE_AND_COPY_CHUNK", 0x2c4, access_mode::wo};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
     return use();
@@ -108,21 +109,22 @@ struct authenticate_and_copy_chunk {
 /// One per package. Single source: Linux 6.12.
 struct chunks_authentication_status {
   static constexpr msr_id msr{"MSR_CHUNKS_AUTHENTICATION_STATUS", 0x2c5, access_mode::ro};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
-  /// The last bundle of a functional test image. On ifs-wide-chunks.
+  /// The last bundle of a functional test image. On graniterapids, diamondrapids, sierraforest,
+  /// clearwaterforest.
   static constexpr field<chunks_authentication_status, bits<63, 48>, access_mode::ro>
       max_bundle{"MaxBundle"};
   /// 0, or why the last piece was refused.
   static constexpr field<chunks_authentication_status, bits<39, 32>, access_mode::ro>
       error_code{"ErrorCode"};
-  /// Pieces in the image. On ifs-wide-chunks.
+  /// Pieces in the image. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
   static constexpr field<chunks_authentication_status, bits<31, 16>, access_mode::ro>
       total_chunks_wide{"TotalChunks"};
   /// Pieces in the image. On sapphirerapids, emeraldrapids.
   static constexpr field<chunks_authentication_status, bits<15, 8>, access_mode::ro>
       total_chunks{"TotalChunks"};
-  /// Pieces that passed the check. On ifs-wide-chunks.
+  /// Pieces that passed the check. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
   static constexpr field<chunks_authentication_status, bits<15, 0>, access_mode::ro>
       valid_chunks_wide{"ValidChunks"};
   /// Pieces that passed the check. On sapphirerapids, emeraldrapids.
@@ -141,17 +143,17 @@ struct chunks_authentication_status {
 /// One per thread. Single source: Linux 6.12.
 struct activate_scan {
   static constexpr msr_id msr{"MSR_ACTIVATE_SCAN", 0x2c6, access_mode::wo};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// A failure raises a machine check.
   static constexpr field<activate_scan, bits<63>, access_mode::wo> sig_mce{"SigMce"};
   /// How long to wait for the other thread, in TSC ticks.
   static constexpr field<activate_scan, bits<62, 32>, access_mode::wo> delay{"Delay"};
-  /// The last chunk to run. On ifs-wide-chunks.
+  /// The last chunk to run. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
   static constexpr field<activate_scan, bits<31, 16>, access_mode::wo> stop_wide{"Stop"};
   /// The last chunk to run. On sapphirerapids, emeraldrapids.
   static constexpr field<activate_scan, bits<15, 8>, access_mode::wo> stop{"Stop"};
-  /// The first chunk to run. On ifs-wide-chunks.
+  /// The first chunk to run. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
   static constexpr field<activate_scan, bits<15, 0>, access_mode::wo> start_wide{"Start"};
   /// The first chunk to run. On sapphirerapids, emeraldrapids.
   static constexpr field<activate_scan, bits<7, 0>, access_mode::wo> start{"Start"};
@@ -167,7 +169,7 @@ struct activate_scan {
 /// One per thread. Single source: Linux 6.12.
 struct scan_status {
   static constexpr msr_id msr{"MSR_SCAN_STATUS", 0x2c7, access_mode::ro};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// The core gave a wrong answer: it is faulty.
   static constexpr field<scan_status, bits<63>, access_mode::ro> signature_error{"SignatureError"};
@@ -175,13 +177,14 @@ struct scan_status {
   static constexpr field<scan_status, bits<62>, access_mode::ro> control_error{"ControlError"};
   /// Why the scan did not finish. See ifs_scan_error.
   static constexpr field<scan_status, bits<39, 32>, access_mode::ro> error_code{"ErrorCode"};
-  /// The last chunk that was asked for. On ifs-wide-chunks.
+  /// The last chunk that was asked for. On graniterapids, diamondrapids, sierraforest,
+  /// clearwaterforest.
   static constexpr field<scan_status, bits<31, 16>, access_mode::ro>
       chunk_stop_index_wide{"ChunkStopIndex"};
   /// The last chunk that was asked for. On sapphirerapids, emeraldrapids.
   static constexpr field<scan_status, bits<15, 8>, access_mode::ro>
       chunk_stop_index{"ChunkStopIndex"};
-  /// The chunk at which to resume. On ifs-wide-chunks.
+  /// The chunk at which to resume. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
   static constexpr field<scan_status, bits<15, 0>, access_mode::ro> chunk_num_wide{"ChunkNum"};
   /// The chunk at which to resume. On sapphirerapids, emeraldrapids.
   static constexpr field<scan_status, bits<7, 0>, access_mode::ro> chunk_num{"ChunkNum"};
@@ -198,7 +201,7 @@ struct scan_status {
 /// Single source: Linux 6.12.
 struct saf_ctrl {
   static constexpr msr_id msr{"MSR_SAF_CTRL", 0x4f0, access_mode::unknown};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
     return use();
@@ -209,7 +212,7 @@ struct saf_ctrl {
 /// Single source: Linux 6.12.
 struct array_bist {
   static constexpr msr_id msr{"MSR_ARRAY_BIST", 0x105, access_mode::rw};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// An array is faulty.
   static constexpr field<array_bist, bits<63>> failed{"CtrlResult"};
@@ -227,7 +230,7 @@ struct array_bist {
 /// Single source: Linux 6.12.
 struct array_trigger {
   static constexpr msr_id msr{"MSR_ARRAY_TRIGGER", 0x2d6, access_mode::wo};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
     return use();
@@ -238,7 +241,7 @@ struct array_trigger {
 /// Single source: Linux 6.12.
 struct array_status {
   static constexpr msr_id msr{"MSR_ARRAY_STATUS", 0x2d7, access_mode::ro};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
     return use();
@@ -249,7 +252,7 @@ struct array_status {
 /// One per package. Single source: Linux 6.12.
 struct copy_sbaf_hashes {
   static constexpr msr_id msr{"MSR_COPY_SBAF_HASHES", 0x2b8, access_mode::wo};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// Linear address of the image's hashes.
   static constexpr field<copy_sbaf_hashes, bits<63, 0>, access_mode::wo> hashes{"Hashes"};
@@ -263,19 +266,20 @@ struct copy_sbaf_hashes {
 /// One per package. Single source: Linux 6.12.
 struct sbaf_hashes_status {
   static constexpr msr_id msr{"MSR_SBAF_HASHES_STATUS", 0x2b9, access_mode::ro};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// The hashes are in place.
   static constexpr field<sbaf_hashes_status, bits<63>, access_mode::ro> loaded{"Valid"};
   /// Limit on the cores that may be tested at once.
   static constexpr field<sbaf_hashes_status, bits<62, 51>, access_mode::ro>
       max_core_limit{"MaxCoreLimit"};
-  /// Chunks that protected memory holds at a time. On ifs-wide-chunks.
+  /// Chunks that protected memory holds at a time. On graniterapids, diamondrapids, sierraforest,
+  /// clearwaterforest.
   static constexpr field<sbaf_hashes_status, bits<48, 40>, access_mode::ro>
       chunks_in_stride{"ChunksInStride"};
   /// 0, or why the copy failed.
   static constexpr field<sbaf_hashes_status, bits<39, 32>, access_mode::ro> error_code{"ErrorCode"};
-  /// Pieces in the image. On ifs-wide-chunks.
+  /// Pieces in the image. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
   static constexpr field<sbaf_hashes_status, bits<31, 16>, access_mode::ro>
       num_chunks_wide{"NumChunks"};
   /// Pieces in the image. On sapphirerapids, emeraldrapids.
@@ -295,7 +299,7 @@ struct sbaf_hashes_status {
 /// One per package. Single source: Linux 6.12.
 struct authenticate_and_copy_sbaf_chunk {
   static constexpr msr_id msr{"MSR_AUTHENTICATE_AND_COPY_SBAF_CHUNK", 0x2ba, access_mode::wo};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
     return use();
@@ -306,21 +310,22 @@ struct authenticate_and_copy_sbaf_chunk {
 /// One per package. Single source: Linux 6.12.
 struct sbaf_chunks_authentication_status {
   static constexpr msr_id msr{"MSR_SBAF_CHUNKS_AUTHENTICATION_STATUS", 0x2bb, access_mode::ro};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
-  /// The last bundle of a functional test image. On ifs-wide-chunks.
+  /// The last bundle of a functional test image. On graniterapids, diamondrapids, sierraforest,
+  /// clearwaterforest.
   static constexpr field<sbaf_chunks_authentication_status, bits<63, 48>, access_mode::ro>
       max_bundle{"MaxBundle"};
   /// 0, or why the last piece was refused.
   static constexpr field<sbaf_chunks_authentication_status, bits<39, 32>, access_mode::ro>
       error_code{"ErrorCode"};
-  /// Pieces in the image. On ifs-wide-chunks.
+  /// Pieces in the image. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
   static constexpr field<sbaf_chunks_authentication_status, bits<31, 16>, access_mode::ro>
       total_chunks_wide{"TotalChunks"};
   /// Pieces in the image. On sapphirerapids, emeraldrapids.
   static constexpr field<sbaf_chunks_authentication_status, bits<15, 8>, access_mode::ro>
       total_chunks{"TotalChunks"};
-  /// Pieces that passed the check. On ifs-wide-chunks.
+  /// Pieces that passed the check. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
   static constexpr field<sbaf_chunks_authentication_status, bits<15, 0>, access_mode::ro>
       valid_chunks_wide{"ValidChunks"};
   /// Pieces that passed the check. On sapphirerapids, emeraldrapids.
@@ -339,7 +344,7 @@ struct sbaf_chunks_authentication_status {
 /// One per thread. Single source: Linux 6.12.
 struct activate_sbaf {
   static constexpr msr_id msr{"MSR_ACTIVATE_SBAF", 0x2bc, access_mode::wo};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// A failure raises a machine check.
   static constexpr field<activate_sbaf, bits<63>, access_mode::wo> sig_mce{"SigMce"};
@@ -360,7 +365,7 @@ struct activate_sbaf {
 /// One per thread. Single source: Linux 6.12.
 struct sbaf_status {
   static constexpr msr_id msr{"MSR_SBAF_STATUS", 0x2bd, access_mode::ro};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// The outcome of the bundle.
   static constexpr field<sbaf_status, bits<63, 62>, access_mode::ro> status{"Status"};
@@ -382,7 +387,7 @@ struct sbaf_status {
 /// Single source: Linux 6.12.
 struct sbaf_ctrl {
   static constexpr msr_id msr{"MSR_SBAF_CTRL", 0x4f8, access_mode::unknown};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids";
+  static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
     return use();

@@ -22,7 +22,8 @@ struct lbr_branch_type {
 /// Also MSR_ARCH_LBR_CTL. One per thread. Needs CPUID 0x7.0.edx[19] = 1. Single source: Linux 6.12.
 struct lbr_ctl {
   static constexpr msr_id msr{"IA32_LBR_CTL", 0x14ce, access_mode::rw};
-  static constexpr const char* models = "since-alderlake,ifs-wide-chunks,alderlake-n,grandridge";
+  static constexpr const char* models =
+      "since-alderlake,alderlake-n,sierraforest,grandridge,clearwaterforest";
 
   /// Record far branches, interrupts and every other kind.
   static constexpr field<lbr_ctl, bits<22>> other_branch{"OtherBranch"};
@@ -58,7 +59,8 @@ struct lbr_ctl {
 /// Intel TDX module 1.5.
 struct lbr_depth {
   static constexpr msr_id msr{"IA32_LBR_DEPTH", 0x14cf, access_mode::rw};
-  static constexpr const char* models = "since-alderlake,ifs-wide-chunks,alderlake-n,grandridge";
+  static constexpr const char* models =
+      "since-alderlake,alderlake-n,sierraforest,grandridge,clearwaterforest";
 
   /// A multiple of 8 that CPUID leaf 0x1C offers.
   static constexpr field<lbr_depth, bits<63, 0>> depth{"Depth"};
@@ -74,7 +76,8 @@ struct lbr_depth {
 struct lbr_from_ip {
   static constexpr msr_id msr{"IA32_LBR_{n}_FROM_IP", 0x1500, access_mode::rw, /*count=*/32,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "since-alderlake,ifs-wide-chunks,alderlake-n,grandridge";
+  static constexpr const char* models =
+      "since-alderlake,alderlake-n,sierraforest,grandridge,clearwaterforest";
 
   /// Of the branch instruction.
   static constexpr field<lbr_from_ip, bits<63, 0>> address{"Address"};
@@ -90,7 +93,8 @@ struct lbr_from_ip {
 struct lbr_to_ip {
   static constexpr msr_id msr{"IA32_LBR_{n}_TO_IP", 0x1600, access_mode::rw, /*count=*/32,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "since-alderlake,ifs-wide-chunks,alderlake-n,grandridge";
+  static constexpr const char* models =
+      "since-alderlake,alderlake-n,sierraforest,grandridge,clearwaterforest";
 
   /// Of the branch's target.
   static constexpr field<lbr_to_ip, bits<63, 0>> address{"Address"};
@@ -106,7 +110,8 @@ struct lbr_to_ip {
 struct lbr_info {
   static constexpr msr_id msr{"IA32_LBR_{n}_INFO", 0x1200, access_mode::rw, /*count=*/32,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "since-alderlake,ifs-wide-chunks,alderlake-n,grandridge";
+  static constexpr const char* models =
+      "since-alderlake,alderlake-n,sierraforest,grandridge,clearwaterforest";
 
   /// The direction or target was predicted wrongly.
   static constexpr field<lbr_info, bits<63>> mispredicted{"Mispredicted"};

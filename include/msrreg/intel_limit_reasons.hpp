@@ -14,7 +14,7 @@ namespace msrreg::intel {
 struct core_perf_limit_reasons {
   static constexpr msr_id msr{"MSR_PERF_LIMIT_REASONS", 0x64f, access_mode::rw};
   static constexpr const char* models =
-      "hybrid,skylake-client,cannonlake,icelake,tigerlake,rocketlake";
+      "skylake-client,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake";
 
   /// Thermal Velocity Boost's temperature limit has held it down since this bit was cleared. Single
   /// source: CoreFreq.
@@ -412,15 +412,15 @@ struct core_perf_limit_reasons_knl {
 struct graphics_perf_limit_reasons {
   static constexpr msr_id msr{"MSR_GRAPHICS_PERF_LIMIT_REASONS", 0x6b0, access_mode::rw};
   static constexpr const char* models =
-      "hybrid,skylake-client,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake";
+      "skylake-client,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake";
 
   /// Damping of frequent turbo changes has held it down since this bit was cleared. On haswell,
   /// broadwell. Single source: TianoCore EDK II, MdePkg.
   static constexpr field<graphics_perf_limit_reasons, bits<29>, access_mode::w0c>
       turbo_attenuation_log{"TurboAttenuationLog"};
-  /// The graphics has run below its efficient frequency since this bit was cleared. On hybrid,
-  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake. Sources: TianoCore EDK II, MdePkg;
-  /// CoreFreq.
+  /// The graphics has run below its efficient frequency since this bit was cleared. On
+  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake, lakefield, alderlake, raptorlake,
+  /// meteorlake, arrowlake, lunarlake, pantherlake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<28>, access_mode::w0c>
       inefficient_log{"InefficientLog"};
   /// The turbo limit has held it down since this bit was cleared. On haswell, broadwell. Single
@@ -439,8 +439,8 @@ struct graphics_perf_limit_reasons {
   static constexpr field<graphics_perf_limit_reasons, bits<24>, access_mode::w0c>
       other_log{"OtherLog"};
   /// The regulator's limit on sustained current has held it down since this bit was cleared. On
-  /// hybrid, skylake-client, cannonlake, icelake, tigerlake, rocketlake. Sources: TianoCore EDK II,
-  /// MdePkg; CoreFreq.
+  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake, lakefield, alderlake, raptorlake,
+  /// meteorlake, arrowlake, lunarlake, pantherlake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<23>, access_mode::w0c>
       vr_design_current_log{"VrDesignCurrentLog"};
   /// A hot voltage regulator has held it down since this bit was cleared.
@@ -450,9 +450,9 @@ struct graphics_perf_limit_reasons {
   /// source: TianoCore EDK II, MdePkg.
   static constexpr field<graphics_perf_limit_reasons, bits<21>, access_mode::w0c>
       low_utilization_log{"LowUtilizationLog"};
-  /// The limit on average temperature has held it down since this bit was cleared. On hybrid,
-  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake. Sources: TianoCore EDK II, MdePkg;
-  /// CoreFreq.
+  /// The limit on average temperature has held it down since this bit was cleared. On
+  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake, lakefield, alderlake, raptorlake,
+  /// meteorlake, arrowlake, lunarlake, pantherlake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<21>, access_mode::w0c, bool, 1>
       average_thermal_log{"AverageThermalLog"};
   /// The graphics driver has held it down since this bit was cleared. On haswell, broadwell.
@@ -465,8 +465,9 @@ struct graphics_perf_limit_reasons {
   /// PROCHOT# from the platform has held it down since this bit was cleared.
   static constexpr field<graphics_perf_limit_reasons, bits<16>, access_mode::w0c>
       prochot_log{"ProchotLog"};
-  /// The graphics runs below its efficient frequency now. On hybrid, skylake-client, cannonlake,
-  /// icelake, tigerlake, rocketlake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
+  /// The graphics runs below its efficient frequency now. On skylake-client, cannonlake, icelake,
+  /// tigerlake, rocketlake, lakefield, alderlake, raptorlake, meteorlake, arrowlake, lunarlake,
+  /// pantherlake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<12>, access_mode::ro>
       inefficient{"Inefficient"};
   /// The burst power limit holds the frequency down now.
@@ -479,9 +480,9 @@ struct graphics_perf_limit_reasons {
       graphics_power{"GraphicsPower"};
   /// Peak current or another electrical limit holds the frequency down now.
   static constexpr field<graphics_perf_limit_reasons, bits<8>, access_mode::ro> other{"Other"};
-  /// The regulator's limit on sustained current holds the frequency down now. On hybrid,
-  /// skylake-client, cannonlake, icelake, tigerlake, rocketlake. Sources: TianoCore EDK II, MdePkg;
-  /// CoreFreq.
+  /// The regulator's limit on sustained current holds the frequency down now. On skylake-client,
+  /// cannonlake, icelake, tigerlake, rocketlake, lakefield, alderlake, raptorlake, meteorlake,
+  /// arrowlake, lunarlake, pantherlake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<7>, access_mode::ro>
       vr_design_current{"VrDesignCurrent"};
   /// A hot voltage regulator holds the frequency down now.
@@ -491,8 +492,9 @@ struct graphics_perf_limit_reasons {
   /// EDK II, MdePkg.
   static constexpr field<graphics_perf_limit_reasons, bits<5>, access_mode::ro>
       low_utilization{"LowUtilization"};
-  /// The limit on average temperature holds the frequency down now. On hybrid, skylake-client,
-  /// cannonlake, icelake, tigerlake, rocketlake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
+  /// The limit on average temperature holds the frequency down now. On skylake-client, cannonlake,
+  /// icelake, tigerlake, rocketlake, lakefield, alderlake, raptorlake, meteorlake, arrowlake,
+  /// lunarlake, pantherlake. Sources: TianoCore EDK II, MdePkg; CoreFreq.
   static constexpr field<graphics_perf_limit_reasons, bits<5>, access_mode::ro, bool, 1>
       average_thermal{"AverageThermal"};
   /// The graphics driver holds the frequency down now. On haswell, broadwell. Sources: Linux 6.12;

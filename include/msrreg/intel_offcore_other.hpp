@@ -106,7 +106,7 @@ struct offcore_rsp_other {
   static constexpr msr_id msr{"OFFCORE_RSP_{n}", 0x1a6, access_mode::rw, /*count=*/2, /*stride=*/1,
       /*first=*/0};
   static constexpr const char* models =
-      "since-goldmont,hybrid,silvermont,avoton,airmont,knights-landing,cannonlake,icelake,icelake-sp,tigerlake,rocketlake,sapphirerapids,emeraldrapids,graniterapids";
+      "since-goldmont,silvermont,avoton,airmont,knights-landing,cannonlake,icelake,icelake-sp,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake,sapphirerapids,emeraldrapids,graniterapids";
 
   /// Count the cycles that requests wait, in place of responses. Register 0 only. On tremont,
   /// snowridge. Single source: Intel perfmon event lists.

@@ -24,10 +24,11 @@ struct pebs_enable {
   /// Counter 3 samples stores with their addresses. On sandybridge, sandybridge-ep, ivybridge,
   /// ivybridge-ep. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
   static constexpr field<pebs_enable, bits<63>> precise_store{"PreciseStore"};
-  /// Where the records go. On hybrid, since-tremont. Single source: Linux 6.12.
+  /// Where the records go. On since-tremont, lakefield, alderlake, raptorlake, meteorlake,
+  /// arrowlake, lunarlake, pantherlake. Single source: Linux 6.12.
   static constexpr field<pebs_enable, bits<62, 61>, access_mode::rw, pebs_output> output{"Output"};
-  /// Raise a performance interrupt after every record. On hybrid, since-tremont. Single source:
-  /// Linux 6.12.
+  /// Raise a performance interrupt after every record. On since-tremont, lakefield, alderlake,
+  /// raptorlake, meteorlake, arrowlake, lunarlake, pantherlake. Single source: Linux 6.12.
   static constexpr field<pebs_enable, bits<60>> interrupt_each_record{"InterruptEachRecord"};
   /// Counter 3 samples loads slower than PEBS_LD_LAT. On skylake-client, nehalem, nehalem-ex,
   /// westmere, westmere-ex, sandybridge, sandybridge-ep, ivybridge, ivybridge-ep, haswell,

@@ -191,7 +191,8 @@ struct pmc_fx_cfg_c {
 struct reload_fixed_ctr {
   static constexpr msr_id msr{"MSR_RELOAD_FIXED_CTR{n}", 0x1309, access_mode::rw, /*count=*/3,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "hybrid,since-tremont";
+  static constexpr const char* models =
+      "since-tremont,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake";
 
   /// The counter's new value: the sampling period, negated.
   static constexpr field<reload_fixed_ctr, bits<47, 0>> value{"Value"};
@@ -207,7 +208,8 @@ struct reload_fixed_ctr {
 struct reload_pmc {
   static constexpr msr_id msr{"MSR_RELOAD_PMC{n}", 0x14c1, access_mode::rw, /*count=*/4,
       /*stride=*/1, /*first=*/0};
-  static constexpr const char* models = "hybrid,since-tremont";
+  static constexpr const char* models =
+      "since-tremont,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake";
 
   /// The counter's new value: the sampling period, negated.
   static constexpr field<reload_pmc, bits<47, 0>> value{"Value"};

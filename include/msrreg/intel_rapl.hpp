@@ -525,7 +525,7 @@ struct pp0_perf_status {
 struct pp1_power_limit {
   static constexpr msr_id msr{"MSR_PP1_POWER_LIMIT", 0x640, access_mode::rw};
   static constexpr const char* models =
-      "hybrid,skylake-client,sandybridge,ivybridge,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,goldmont,denverton,goldmont-plus,tremont,snowridge,alderlake-n,grandridge";
+      "skylake-client,sandybridge,ivybridge,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake,goldmont,denverton,goldmont-plus,tremont,snowridge,alderlake-n,grandridge";
 
   /// The register is fixed until reset. Single source: Linux 6.12.
   static constexpr field<pp1_power_limit, bits<31>> lock{"Lock"};
@@ -563,7 +563,7 @@ struct pp1_power_limit {
 struct pp1_energy_status {
   static constexpr msr_id msr{"MSR_PP1_ENERGY_STATUS", 0x641, access_mode::ro};
   static constexpr const char* models =
-      "hybrid,skylake-client,sandybridge,ivybridge,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,goldmont,denverton,goldmont-plus,tremont,snowridge,alderlake-n,grandridge";
+      "skylake-client,sandybridge,ivybridge,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake,goldmont,denverton,goldmont-plus,tremont,snowridge,alderlake-n,grandridge";
 
   /// In energy units; updated about every millisecond.
   static constexpr field<pp1_energy_status, bits<31, 0>, access_mode::ro> count{"Count"};
@@ -585,7 +585,7 @@ struct pp1_energy_status {
 struct pp1_policy {
   static constexpr msr_id msr{"MSR_PP1_POLICY", 0x642, access_mode::rw};
   static constexpr const char* models =
-      "hybrid,skylake-client,sandybridge,ivybridge,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,goldmont,denverton,goldmont-plus,tremont,snowridge,alderlake-n,grandridge";
+      "skylake-client,sandybridge,ivybridge,haswell,broadwell,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake,goldmont,denverton,goldmont-plus,tremont,snowridge,alderlake-n,grandridge";
 
   /// From 0 (least) to 31, weighed against the other plane's.
   static constexpr field<pp1_policy, bits<4, 0>> priority{"Priority"};
@@ -608,8 +608,9 @@ struct platform_energy_counter {
     return use(count);
   }
 
-  /// In J. On hybrid, skylake-client, cannonlake, icelake, tigerlake, rocketlake, tremont,
-  /// snowridge, alderlake-n, grandridge.
+  /// In J. On skylake-client, cannonlake, icelake, tigerlake, rocketlake, lakefield, alderlake,
+  /// raptorlake, meteorlake, arrowlake, lunarlake, pantherlake, tremont, snowridge, alderlake-n,
+  /// grandridge.
   static constexpr std::optional<double> energy(value<platform_energy_counter> self,
       value<rapl_power_unit> rapl_power_unit_value) {
     return detail::real(self[count]) *
@@ -627,7 +628,7 @@ struct platform_energy_counter {
 struct platform_power_limit {
   static constexpr msr_id msr{"MSR_PLATFORM_POWER_LIMIT", 0x65c, access_mode::rw};
   static constexpr const char* models =
-      "hybrid,skylake-client,cannonlake,icelake,tigerlake,rocketlake,tremont,snowridge,alderlake-n,grandridge";
+      "skylake-client,cannonlake,icelake,tigerlake,rocketlake,lakefield,alderlake,raptorlake,meteorlake,arrowlake,lunarlake,pantherlake,tremont,snowridge,alderlake-n,grandridge";
 
   /// The register is fixed until reset.
   static constexpr field<platform_power_limit, bits<63>> lock{"Lock"};

@@ -463,7 +463,7 @@ struct turbo_ratio_limit1 {
 struct turbo_ratio_limit_cores {
   static constexpr msr_id msr{"MSR_TURBO_RATIO_LIMIT_CORES", 0x1ae, access_mode::rw};
   static constexpr const char* models =
-      "since-alderlake,ifs-wide-chunks,skylake-sp,icelake-sp,goldmont,denverton,snowridge,grandridge";
+      "since-alderlake,skylake-sp,icelake-sp,goldmont,denverton,snowridge,sierraforest,grandridge,clearwaterforest";
 
   /// Ratio8 holds with up to this many active.
   static constexpr field<turbo_ratio_limit_cores, bits<63, 56>> cores8{"Cores8"};
@@ -779,7 +779,8 @@ struct atom_core_turbo_vids {
 /// One per thread. Sources: Linux 6.12; Intel pepc.
 struct pm_logical_id {
   static constexpr msr_id msr{"MSR_PM_LOGICAL_ID", 0x54, access_mode::ro};
-  static constexpr const char* models = "ifs-wide-chunks,grandridge";
+  static constexpr const char* models =
+      "graniterapids,diamondrapids,sierraforest,grandridge,clearwaterforest";
 
   /// Its power domain in the package.
   static constexpr field<pm_logical_id, bits<15, 11>, access_mode::ro> domain_id{"DomainId"};

@@ -13,7 +13,7 @@ namespace msrreg::intel {
 struct uintr_rr {
   static constexpr msr_id msr{"IA32_UINTR_RR", 0x985, access_mode::rw};
   static constexpr const char* models =
-      "ifs-wide-chunks,since-sapphirerapids,arrowlake,lunarlake,pantherlake,grandridge";
+      "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
   /// One bit a vector.
   static constexpr field<uintr_rr, bits<63, 0>> requests{"Requests"};
@@ -28,7 +28,7 @@ struct uintr_rr {
 struct uintr_handler {
   static constexpr msr_id msr{"IA32_UINTR_HANDLER", 0x986, access_mode::rw};
   static constexpr const char* models =
-      "ifs-wide-chunks,since-sapphirerapids,arrowlake,lunarlake,pantherlake,grandridge";
+      "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
   /// Linear address at which delivery starts.
   static constexpr field<uintr_handler, bits<63, 0>> handler{"Handler"};
@@ -43,7 +43,7 @@ struct uintr_handler {
 struct uintr_stackadjust {
   static constexpr msr_id msr{"IA32_UINTR_STACKADJUST", 0x987, access_mode::rw};
   static constexpr const char* models =
-      "ifs-wide-chunks,since-sapphirerapids,arrowlake,lunarlake,pantherlake,grandridge";
+      "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
     return use();
@@ -55,7 +55,7 @@ struct uintr_stackadjust {
 struct uintr_misc {
   static constexpr msr_id msr{"IA32_UINTR_MISC", 0x988, access_mode::rw};
   static constexpr const char* models =
-      "ifs-wide-chunks,since-sapphirerapids,arrowlake,lunarlake,pantherlake,grandridge";
+      "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
     return use();
@@ -67,7 +67,7 @@ struct uintr_misc {
 struct uintr_pd {
   static constexpr msr_id msr{"IA32_UINTR_PD", 0x989, access_mode::rw};
   static constexpr const char* models =
-      "ifs-wide-chunks,since-sapphirerapids,arrowlake,lunarlake,pantherlake,grandridge";
+      "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
     return use();
@@ -79,7 +79,7 @@ struct uintr_pd {
 struct uintr_tt {
   static constexpr msr_id msr{"IA32_UINTR_TT", 0x98a, access_mode::rw};
   static constexpr const char* models =
-      "ifs-wide-chunks,since-sapphirerapids,arrowlake,lunarlake,pantherlake,grandridge";
+      "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
     return use();

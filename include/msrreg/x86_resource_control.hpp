@@ -122,7 +122,8 @@ struct l3_qos_mask {
 /// Single source: Linux 6.12.
 struct rmid_snc_config {
   static constexpr msr_id msr{"MSR_RMID_SNC_CONFIG", 0xca0, access_mode::rw};
-  static constexpr const char* models = "ifs-wide-chunks,since-sapphirerapids,icelake-sp";
+  static constexpr const char* models =
+      "since-sapphirerapids,icelake-sp,sierraforest,clearwaterforest";
 
   /// Each ID belongs to one node; while clear, every node has its own counter for it.
   static constexpr field<rmid_snc_config, bits<0>> legacy{"Legacy"};

@@ -93,7 +93,7 @@ struct star {
 /// coreboot; Intel TDX module 1.5; The x86_64 Rust crate.
 struct lstar {
   static constexpr msr_id msr{"IA32_LSTAR", 0xc000'0082, access_mode::rw};
-  static constexpr const char* models = "intel,since-k8,k7";
+  static constexpr const char* models = "intel,zen,k7,k8,k10,bobcat,bulldozer,jaguar";
 
   /// Where SYSCALL jumps to.
   static constexpr field<lstar, bits<63, 0>> target{"Target"};

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t most_names = 1024;
 
 std::optional<model_set> find_models(const catalog& shared, const std::string& name) {
-  for (const auto* list : {&shared.names, &shared.aliases}) {
+  for (const auto* list : {&shared.names, &shared.aliases, &shared.shorthands}) {
     if (const auto found = std::ranges::find(*list, name, &model_name::name);
         found != list->end()) {
       return found->models;
@@ -41,7 +41,7 @@ model_set combine(const json& list, model_set enclosing, const catalog& shared) 
 }
 
 void add_name(catalog& shared, std::vector<model_name>& list, model_name entry) {
-  if (shared.names.size() + shared.aliases.size() == most_names) {
+  if (list.size() == most_names) {
     throw refusal{fmt::format("more than the limit of {} names of CPU models", most_names)};
   }
   explicit_id(replace_all(entry.name, "-", "_"));
@@ -91,6 +91,7 @@ void add_groups(catalog& shared, const std::vector<document>& documents, fault_l
     place where;
     std::string name;
     const json* list;
+    bool is_shorthand;
   };
   std::vector<group> waiting;
   for (const document& file : documents) {
@@ -101,13 +102,15 @@ void add_groups(catalog& shared, const std::vector<document>& documents, fault_l
       }
       if (file.role != input::role::built_in ||
           std::ranges::find(waiting, name, &group::name) == waiting.end()) {
-        waiting.push_back({file.path + ": group " + name, name, &list});
+        waiting.push_back(
+            {file.path + ": group " + name, name, &list, file.content.contains("registers")});
       }
     }
   }
   const auto add = [&](const group& each) {
     attempt(faults, each.where, [&] {
-      add_name(shared, shared.names, {each.name, combine(*each.list, shared.all, shared), ""});
+      add_name(shared, each.is_shorthand ? shared.shorthands : shared.names,
+               {each.name, combine(*each.list, shared.all, shared), ""});
     });
   };
   const auto add_if_ready = [&](const group& each) {

@@ -261,6 +261,7 @@ struct catalog {
   std::vector<cpu> cpus;
   std::vector<model_name> names;  ///< Models, then groups.
   std::vector<model_name> aliases;
+  std::vector<model_name> shorthands;  ///< Groups of register files, which no output names.
   model_set all;
   model_set rare;
   bool is_input = false;  ///< Some models are not the built-in ones.

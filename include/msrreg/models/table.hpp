@@ -84,21 +84,16 @@ inline constexpr model_set intel = p5 | p6 | pentium_m | yonah | pentium4 | core
     snowridge | alderlake_n | sierraforest | grandridge | clearwaterforest;
 inline constexpr model_set amd = k6 | k7 | k8 | k10 | bobcat | bulldozer | jaguar | zen1 | zen2 |
     milan | zen3_client | zen4 | zen5;
-inline constexpr model_set hybrid = lakefield | alderlake | raptorlake | meteorlake | arrowlake |
-    lunarlake | pantherlake;
-inline constexpr model_set ifs_wide_chunks = graniterapids | diamondrapids | sierraforest |
-    clearwaterforest;
 inline constexpr model_set since_sapphirerapids = sapphirerapids | emeraldrapids | graniterapids |
     diamondrapids;
 inline constexpr model_set since_tremont = tremont | snowridge | alderlake_n | sierraforest |
     grandridge | clearwaterforest;
 inline constexpr model_set since_zen4 = zen4 | zen5;
 inline constexpr model_set skylake_client = skylake | kabylake | cometlake;
-inline constexpr model_set xeon = ifs_wide_chunks | since_sapphirerapids | nehalem_ex |
-    westmere_ex | sandybridge_ep | ivybridge_ep | haswell_ep | broadwell_ep | broadwell_de |
-    skylake_sp | icelake_sp;
+inline constexpr model_set xeon = since_sapphirerapids | nehalem_ex | westmere_ex | sandybridge_ep |
+    ivybridge_ep | haswell_ep | broadwell_ep | broadwell_de | skylake_sp | icelake_sp |
+    sierraforest | clearwaterforest;
 inline constexpr model_set zen3 = milan | zen3_client;
-inline constexpr model_set zen1_to_zen4 = zen3 | zen1 | zen2 | zen4;
 inline constexpr model_set since_alderlake = since_sapphirerapids | alderlake | raptorlake |
     meteorlake | arrowlake | lunarlake | pantherlake;
 inline constexpr model_set since_goldmont = since_tremont | goldmont | denverton | goldmont_plus;
@@ -113,9 +108,7 @@ inline constexpr model_set since_haswell = since_broadwell | haswell | haswell_e
 inline constexpr model_set since_ivybridge = since_haswell | ivybridge | ivybridge_ep;
 inline constexpr model_set since_sandybridge = since_ivybridge | sandybridge | sandybridge_ep;
 inline constexpr model_set since_zen2 = since_zen3 | zen2;
-inline constexpr model_set zen = zen1_to_zen4 | zen5;
-inline constexpr model_set since_k10 = zen | k10 | bobcat | bulldozer | jaguar;
-inline constexpr model_set since_k8 = since_k10 | k8;
+inline constexpr model_set zen = since_zen2 | zen1;
 inline constexpr model_set since_nehalem = since_sandybridge | nehalem | nehalem_ex | westmere |
     westmere_ex;
 inline constexpr model_set any = intel | amd;
@@ -201,15 +194,12 @@ inline constexpr named_models model_names[] = {
     {"zen5", models::zen5, "Zen 5"},
     {"intel", models::intel, ""},
     {"amd", models::amd, ""},
-    {"hybrid", models::hybrid, ""},
-    {"ifs-wide-chunks", models::ifs_wide_chunks, ""},
     {"since-sapphirerapids", models::since_sapphirerapids, ""},
     {"since-tremont", models::since_tremont, ""},
     {"since-zen4", models::since_zen4, ""},
     {"skylake-client", models::skylake_client, ""},
     {"xeon", models::xeon, ""},
     {"zen3", models::zen3, ""},
-    {"zen1-to-zen4", models::zen1_to_zen4, ""},
     {"since-alderlake", models::since_alderlake, ""},
     {"since-goldmont", models::since_goldmont, ""},
     {"since-icelake", models::since_icelake, ""},
@@ -222,8 +212,6 @@ inline constexpr named_models model_names[] = {
     {"since-sandybridge", models::since_sandybridge, ""},
     {"since-zen2", models::since_zen2, ""},
     {"zen", models::zen, ""},
-    {"since-k10", models::since_k10, ""},
-    {"since-k8", models::since_k8, ""},
     {"since-nehalem", models::since_nehalem, ""},
 };
 

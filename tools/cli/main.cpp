@@ -20,6 +20,7 @@ int parse_and_run(int argc, char** argv) {
   cli::add_machine_commands(app, status);
   cli::add_pt_commands(app, status);
   cli::add_ibs_commands(app, status);
+  cli::add_tracing_commands(app, status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -36,5 +36,6 @@ void add_offcore_commands(CLI::App& app, int& status);
 void add_machine_commands(CLI::App& app, int& status);
 void add_pt_commands(CLI::App& app, int& status);
 void add_ibs_commands(CLI::App& app, int& status);
+void add_tracing_commands(CLI::App& app, int& status);
 
 }  // namespace cli

@@ -1,0 +1,110 @@
+// Takes words and numbers from the front of a text, whatever its letter case and spacing.
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <memory>
+#include <msrreg/models.hpp>
+#include <optional>
+#include <string_view>
+
+namespace cli {
+
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+constexpr bool is_word_letter(char letter) {
+  const char lower = msrreg::detail::lower_case(letter);
+  return (lower >= 'a' && lower <= 'z') || is_digit(letter) || letter == '_';
+}
+
+/// `lower` is in lower case, and `text` in any.
+constexpr bool is_spelled(std::string_view text, std::string_view lower) {
+  return std::ranges::equal(text, lower, {}, msrreg::detail::lower_case);
+}
+
+/// Each step skips blanks first. One that fails takes nothing else.
+class text_cursor {
+ public:
+  explicit text_cursor(std::string_view text) : rest_(text) {}
+
+  /// What is left, from the next letter that is not a blank.
+  std::string_view rest() {
+    constexpr std::string_view no_break_space = "\xc2\xa0";  // From web pages and mail.
+    while (!rest_.empty()) {
+      if (rest_[0] == ' ' || rest_[0] == '\t') {
+        rest_.remove_prefix(1);
+      } else if (rest_.starts_with(no_break_space)) {
+        rest_.remove_prefix(no_break_space.size());
+      } else {
+        break;
+      }
+    }
+    return rest_;
+  }
+
+  bool at_end() { return rest().empty(); }
+
+  /// Takes each of these lower-case texts in turn, or none.
+  template <class... Texts>
+  bool take(const Texts&... texts) {
+    const std::string_view start = rest();
+    const bool found = (take_one(texts) && ...);
+    rest_ = found ? rest_ : start;
+    return found;
+  }
+
+  /// Takes everything up to and including `mark`.
+  bool skip_past(char mark) {
+    const auto place = rest_.find(mark);
+    rest_.remove_prefix(place == std::string_view::npos ? 0 : place + 1);
+    return place != std::string_view::npos;
+  }
+
+  /// Letters, digits and underscores; empty if none comes next.
+  std::string_view word() {
+    const std::string_view text = rest();
+    const auto size = std::ranges::find_if_not(text, is_word_letter) - text.begin();
+    rest_.remove_prefix(static_cast<std::size_t>(size));
+    return text.substr(0, static_cast<std::size_t>(size));
+  }
+
+  /// A whole word in `base`, or in hex after 0x. Empty if it does not fit `Number`.
+  template <class Number = std::uint64_t>
+  std::optional<Number> number(int base) {
+    const std::string_view text = rest();
+    const bool prefixed = text.size() > 2 && text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+    const char* const first = std::to_address(text.begin());
+    const char* const last = first + text.size();
+    Number value = 0;
+    const auto [end, failure] = prefixed || base == 16
+                                    ? std::from_chars(first + (prefixed ? 2 : 0), last, value, 16)
+                                    : std::from_chars(first, last, value, base);
+    if (failure != std::errc{} || (end != last && is_word_letter(*end))) {
+      return std::nullopt;
+    }
+    rest_ = {end, last};
+    return value;
+  }
+
+  template <class Number = std::uint64_t>
+  std::optional<Number> hex() {
+    return number<Number>(16);
+  }
+
+  template <class Number = unsigned>
+  std::optional<Number> decimal() {
+    return number<Number>(10);
+  }
+
+ private:
+  bool take_one(std::string_view lower) {
+    const bool found = is_spelled(rest().substr(0, lower.size()), lower);
+    rest_.remove_prefix(found ? lower.size() : 0);
+    return found;
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace cli

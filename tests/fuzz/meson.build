@@ -4,6 +4,7 @@ fuzz_targets += {'database': [gen_dep], 'numbers': [cli_dep]}
 # For example: fuzz_targets += {'numbers': [cli_dep]}
 fuzz_targets += {'ibs_payload': [], 'perf_data': [cli_dep]}
 fuzz_targets += {'ring': []}
+fuzz_targets += {'trace_filter': [cli_dep], 'log_lines': [cli_dep]}
 fuzz_targets += {'pt_filter': []}
 
 if get_option('libfuzzer')

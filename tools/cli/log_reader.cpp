@@ -242,11 +242,11 @@ bool log_reader::read_machine_check(std::string_view key, std::string_view befor
   // The lines that follow start "[Hardware Error]:", or "EDAC skx MC0:".
   text_cursor controller(key);
   const bool from_edac = controller.take("mc") && controller.decimal();
-  if (bank_ && (from_edac || (key.empty() && before.ends_with(']')))) {
-    cpu_.read_start(after);
-    return read_bank_values(after);
+  if (!from_edac && !(key.empty() && before.ends_with(']'))) {
+    return false;
   }
-  return false;
+  cpu_.read_start(after);
+  return after.take("tsc:") || read_bank_values(after);  // That one is in decimal.
 }
 
 /// "TSC 0 ADDR fef1ce80 MISC 86", "Error Addr: 0x7ff7e93c0", "IPID: 0x..., Syndrome: 0x...".

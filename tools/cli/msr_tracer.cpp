@@ -172,10 +172,13 @@ bool msr_tracer::drain(bool is_last, const std::function<bool(const msr_access&)
   stream_.drain([&](perf::record entry) {
     if (auto news = parse(entry); news && news->access.pid != own) {
       latest_ = std::max(latest_, news->access.time);
+      news->arrival = ++arrivals_;
       waiting_.push_back(*std::move(news));
     }
   });
-  std::ranges::stable_sort(waiting_, {}, [](const happening& each) { return each.access.time; });
+  std::ranges::sort(waiting_, {}, [](const happening& each) {
+    return std::pair{each.access.time, each.arrival};
+  });
 
   bool goes_on = true;
   auto next = waiting_.begin();

@@ -57,6 +57,7 @@ class msr_tracer {
     kind what = kind::access;
     msr_access access;
     std::int32_t parent = 0;
+    std::uint64_t arrival = 0;  ///< Orders those of one time.
   };
 
   [[nodiscard]] std::vector<msrreg::perf::config> configs(const std::string& filter,
@@ -68,6 +69,7 @@ class msr_tracer {
   msrreg::perf::record_stream stream_;
   std::vector<happening> waiting_;
   std::uint64_t latest_ = 0;
+  std::uint64_t arrivals_ = 0;
   std::unordered_map<std::int32_t, std::string> names_;
 };
 

@@ -57,7 +57,7 @@ void report_losses(const msrreg::perf::losses& loss) {
   if (loss.lost != 0) {
     warn(
         fmt::format("{} events were lost, as they came faster than they were read; "
-                    "a narrower --filter, or --summary, would help",
+                    "a narrower --filter would help",
                     loss.lost));
   }
   if (loss.throttles != 0) {

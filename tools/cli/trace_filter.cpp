@@ -18,7 +18,7 @@ namespace cli {
 
 namespace {
 
-enum class operand : std::uint8_t { address, value, decimal, text };
+enum class operand : std::uint8_t { address, value, decimal, flag, text };
 
 struct filter_field {
   std::string_view name;
@@ -30,7 +30,7 @@ constexpr std::array filter_fields{
     filter_field{"msr", "msr", operand::address},
     filter_field{"val", "val", operand::value},
     filter_field{"value", "val", operand::value},
-    filter_field{"failed", "failed", operand::decimal},
+    filter_field{"failed", "failed", operand::flag},
     filter_field{"cpu", "cpu", operand::decimal},
     filter_field{"tid", "common_pid", operand::decimal},
     filter_field{"common_pid", "common_pid", operand::decimal},
@@ -154,6 +154,9 @@ class filter_parser {
     if (field == filter_fields.end()) {
       refuse("expected msr, val, failed, cpu, tid or comm, as in msr==IA32_SPEC_CTRL", start);
     }
+    if (field->takes == operand::flag) {
+      return {is_failure_wanted() ? "failed!=0" : "failed==0", {}};
+    }
     const std::string_view sign = relation(field->takes);
     const std::string left = fmt::format("{}{}", field->kernel_name, sign);
     if (field->takes == operand::text) {
@@ -166,6 +169,19 @@ class filter_parser {
     return {left + (field->takes == operand::value ? fmt::format("{:#x}", right)
                                                    : std::to_string(right)),
             {}};
+  }
+
+  /// The kernel's field holds a negative errno, so its own "failed==1" would never match.
+  bool is_failure_wanted() {
+    const bool equal = input_.take("==");
+    if (!equal && !input_.take("!=")) {
+      return true;
+    }
+    const bool is_set = input_.take("1");
+    if (!is_set && !input_.take("0")) {
+      refuse("expected 0 or 1");
+    }
+    return equal == is_set;
   }
 
   std::string_view relation(operand takes) {

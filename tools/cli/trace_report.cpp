@@ -77,8 +77,9 @@ void access_counts::add(const sighting& found) {
 
 std::string access_counts::report(interpreter& meanings, bool as_json) const {
   std::vector<std::pair<std::uint32_t, tally>> rows(by_address_.begin(), by_address_.end());
-  std::ranges::stable_sort(rows, std::greater{},
-                           [](const auto& row) { return row.second.reads + row.second.writes; });
+  std::ranges::sort(rows, std::greater{}, [](const auto& row) {
+    return std::pair{row.second.reads + row.second.writes, ~row.first};
+  });
   const auto row_text = [](const auto&... cells) {
     return fmt::format("{:>10} {:>10} {:>10}  {:10}  {}\n", cells...);
   };

@@ -1,0 +1,34 @@
+#!/bin/sh
+# `annotate` beside sed on a million ftrace lines, and beside itself on ten times as many.
+. "$MSRREG_SOURCE_DIR/tests/bench/measure.sh"
+
+# Every line is an access, to the registers that fill a real trace, and its value varies.
+awk 'BEGIN {
+  srand(1)
+  for (n = 0; n < 1000000; n++) {
+    r = int(rand() * 2^28)
+    kind = n % 8
+    if (kind < 2) access = sprintf("write_msr: 6e0, value 4866c%07x", r)
+    else if (kind == 2) access = sprintf("write_msr: 48, value %x", r % 8)
+    else if (kind == 3) access = sprintf("write_msr: 830, value %x000008%02x", 1 + r % 64, r % 251)
+    else if (kind == 4) access = sprintf("write_msr: c0000100, value 7f4c%07x0", r)
+    else if (kind == 5) access = sprintf("read_msr: e8, value 1ef%07x", r)
+    else if (kind == 6) access = sprintf("write_msr: c00102b3, value ff%06x", r % 2^24)
+    else access = sprintf("write_msr: 774, value 80%06x", r % 2^24)
+    printf "%16s-%-7d [%03d] d.h1. %5d.%06d: %s\n", "worker", 1000 + r % 50, r % 16, 200 + n / 1e5, n % 1e5 * 10, access
+  }
+}' >"$scratch/log"
+
+one=$scratch/log ten=$scratch/long
+for _ in 1 2 3 4 5 6 7 8 9 10; do cat "$one"; done >"$ten"
+[ "$("$MSRREG" annotate "$one" 2>/dev/null | grep -c '^    => ')" = 1000000 ]
+
+peak_kib() {
+  env time -f %M -o "$scratch/peak" "$MSRREG" annotate "$1" >/dev/null 2>&1
+  cat "$scratch/peak"
+}
+
+ours=$(cpu_seconds 10 "$MSRREG annotate $one")
+report 'annotate, a million lines: time' sed "$ours" "$(cpu_seconds 10 "sed s/write_msr/x/ $one")" 2
+report 'annotate, ten million lines: time' 'a million' "$(cpu_seconds 2 "$MSRREG annotate $ten")" "$ours" 12
+report 'annotate, ten million lines: memory' 'a million' "$(peak_kib "$ten")" "$(peak_kib "$one")" 1.2

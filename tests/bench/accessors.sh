@@ -16,10 +16,11 @@ for compiler in 'g++ -fno-ipa-icf' clang++-19; do
         if (name !~ /^ours/) continue
         peer = count["peer" substr(name, 5)]
         allowed = peer + (compiler ~ /clang/ && name ~ /split/)
-        ours_total += count[name]; peer_total += peer; ++accessors
-        if (count[name] > allowed) { ++longer; print name, count[name], peer > "/dev/stderr" }
+        ++accessors
+        if (count[name] / allowed > worst) worst = count[name] / allowed
+        if (count[name] > allowed) print name, count[name], peer > "/dev/stderr"
       }
-      printf "%d reads and writes, %s: instructions (%d longer than allowed)\tshift and mask\t%.3f\t1\n",
-        accessors, compiler, longer, ours_total / peer_total
+      printf "instructions, the worst of %d field reads and writes, %s\tshift and mask%s\t%.2f\t1\n",
+        accessors, compiler, compiler ~ /clang/ ? ", plus 1 if split" : "", worst
     }' "$scratch/all.s"
 done

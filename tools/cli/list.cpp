@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <msrreg/database/caveats.hpp>
 #include <set>
 
 #include "decoding_json.hpp"
@@ -41,12 +42,7 @@ class search {
 std::vector<model_set> layouts_of(const db::register_info& info, model_set models) {
   std::vector<model_set> sets{info.models & models};
   for (const db::field_info& field : info.fields) {
-    for (std::size_t at = 0, count = sets.size(); at < count; ++at) {
-      if (sets[at].intersects(field.models) && !field.models.contains(sets[at])) {
-        sets.push_back(sets[at] - field.models);
-        sets[at] = sets[at] & field.models;
-      }
-    }
+    msrreg::detail::refine(sets, field.models & info.models & models);
   }
   return sets;
 }

@@ -26,7 +26,7 @@ std::vector<gap> gaps_in(std::string_view code) {
     const char before = code[at - 1];
     const bool is_bracket = before != ' ' && (letter == '<' || letter == '>');
     if (letter == '"') {
-      while (++at < code.size() && code[at] != '"') {
+      for (++at; at < code.size() && code[at] != '"'; ++at) {
         at += code[at] == '\\' ? 1U : 0U;
       }
     } else if (letter == '(' || letter == '{' || (is_bracket && letter == '<')) {

@@ -1,6 +1,7 @@
 #include "link.hpp"
 
 #include <msrreg/core/layout.hpp>
+#include <ranges>
 
 #include "expression.hpp"
 #include "names.hpp"
@@ -93,9 +94,9 @@ class preset_linker {
     }
     std::uint64_t rest = *number >> part->shift;
     std::uint64_t raw = 0;
-    for (auto piece = part->pieces.rbegin(); piece != part->pieces.rend(); ++piece) {
-      const unsigned width = piece->high - piece->low + 1;
-      raw |= (rest & msrreg::detail::low_bits(width)) << piece->low;
+    for (const auto [high, low] : std::views::reverse(part->pieces)) {
+      const unsigned width = high - low + 1;
+      raw |= (rest & msrreg::detail::low_bits(width)) << low;
       rest = width < 64 ? rest >> width : 0;
     }
     return raw;

@@ -12,6 +12,21 @@
 
 namespace msrreg::detail {
 
+/// Splits and extends disjoint `sets`, so that `models` is a union of some of them.
+inline void refine(std::vector<model_set>& sets, model_set models) {
+  model_set outside = models;
+  for (std::size_t at = 0, count = sets.size(); at < count; ++at) {
+    outside = outside - sets[at];
+    if (sets[at].intersects(models) && !models.contains(sets[at])) {
+      sets.push_back(sets[at] - models);
+      sets[at] = sets[at] & models;
+    }
+  }
+  if (!outside.empty()) {
+    sets.push_back(outside);
+  }
+}
+
 /// Names in the order of their first mention.
 class name_list {
  public:
@@ -69,7 +84,7 @@ class caveat_list {
       }
       (is_set ? undecided_ : clear_).add(each.info->name);
       if (each.models != considered) {
-        add_models(each.models);
+        refine(alike_, each.models);
       }
     }
   }
@@ -93,7 +108,7 @@ class caveat_list {
     other_meanings(target, say);
     undecided_.add(clear_);
     if (!undecided_.empty()) {
-      say(kind::needs_model, "the CPU model decides " + undecided_.text(), models_.text(12));
+      say(kind::needs_model, "the CPU model decides " + undecided_.text(), telling_models());
     }
     if (!other_formulas.empty() && !out.derived.empty()) {
       say(kind::needs_model, "some older CPUs use other formulas", to_string(other_formulas));
@@ -113,21 +128,31 @@ class caveat_list {
  private:
   using kind = db::caveat::kind;
 
-  void add_models(model_set models) {
-    cover(
-        models, model_names, [&](const named_models& entry) { models_.add(entry.name); },
-        rare_models);
+  /// Names for the sets of models that decode alike, in the order of the table of models.
+  [[nodiscard]] std::string telling_models() const {
+    name_list names;
+    model_set named;
+    for (const named_models& model : model_names) {
+      for (const model_set alike : alike_) {
+        if (alike.contains(model.models) && !named.intersects(alike)) {
+          cover(alike, model_names, [&](const auto& entry) { names.add(entry.name); }, rare_models);
+          named |= alike;
+        }
+      }
+    }
+    return names.text(8);
   }
 
   static void other_meanings(const db::match& target, const auto& say) {
+    std::map<std::string, model_set> meanings;
     for (const db::element& layout : target.layouts()) {
-      const std::string models = to_string(layout.info->models & target.models());
-      if (layout.name() != target.name()) {
-        say(kind::needs_model, "on " + models + " this is " + layout.name(), models);
-      } else if (layout.at() != target.at()) {
-        say(kind::needs_model, "on " + models + " the address is " + hex_text(layout.at().address),
-            models);
+      if (layout.name() != target.name() || layout.at() != target.at()) {
+        meanings[layout.name() + " (" + to_string(layout.at()) + ')'] |=
+            layout.info->models & target.models();
       }
+    }
+    for (const auto& [meaning, models] : meanings) {
+      say(kind::needs_model, "on some CPUs this is " + meaning, to_string(models));
     }
     if (std::ranges::all_of(target.layouts(),
                             [](const db::element& each) { return each.info->fields.empty(); })) {
@@ -168,7 +193,7 @@ class caveat_list {
   std::set<std::string> inputs_;
   name_list undecided_;
   name_list clear_;  ///< Undecided too, but all zero.
-  name_list models_;
+  std::vector<model_set> alike_;
 };
 
 }  // namespace msrreg::detail

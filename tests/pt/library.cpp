@@ -15,7 +15,7 @@ extern "C" {
 int library_function(int number) noexcept { return number + 1; }
 int library_alias(int number) noexcept __attribute__((weak, alias("library_function")));
 
-auto choose_implementation() { return &library_function; }
+decltype(&library_function) choose_implementation() { return &library_function; }
 int dispatched(int number) __attribute__((ifunc("choose_implementation")));
 }
 

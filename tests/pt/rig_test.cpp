@@ -173,7 +173,7 @@ TEST_CASE("a filter is unbound until its library loads, whatever its path holds"
 TEST_CASE("libipt decodes what an ordinary user captured") {
   const test::unprivileged nobody;
   pt::tracer tracer({.filters = {pt::filter(pt::function("count_down"))}},
-                    perf::target::this_thread());
+                    perf::target::this_process());
   CHECK(tracer.settings().aux_pages == 32);
   start(tracer);
   const bytes packets = test::count_down_packets();

@@ -64,10 +64,8 @@ void set_term(pt::options& wanted, std::string_view text) {
       member->second);
 }
 
-/// What the library refuses in `step` is the user's to mend.
-template <class Step>
-auto as_usage(Step step) try {
-  return step();
+std::vector<pt::address_filter> resolved(const std::string& text) try {
+  return pt::parse_filters(text);
 } catch (const msrreg::error& refused) {
   throw usage_error(printable(refused.what()));
 }
@@ -81,7 +79,7 @@ pt::options library_options(const pt_record_options& options) {
     }
   }
   for (const std::string& text : options.filters) {
-    for (pt::address_filter& one : as_usage([&] { return pt::parse_filters(text); })) {
+    for (pt::address_filter& one : resolved(text)) {
       wanted.kernel = wanted.kernel || one.where.is_in_kernel();
       wanted.filters.push_back(std::move(one));
     }
@@ -89,14 +87,14 @@ pt::options library_options(const pt_record_options& options) {
   return wanted;
 }
 
-void check_against_cpu(pt::options wanted) {
-  const perf::pmu unit = perf::pmu::require(pt::pmu_name);
-  for (pt::address_filter& one : wanted.filters) {
-    if (!pt::detail::has_plain_path(one)) {
-      one.where.path = "file";  // The tracer passes a descriptor for it.
-    }
+/// What the library refuses without asking the kernel is a fault in the options.
+pt::tracer opened(const pt::options& wanted, const perf::target& whom) try {
+  return pt::tracer(wanted, whom);
+} catch (const msrreg::error& refused) {
+  if (refused.number() != 0) {
+    throw;
   }
-  as_usage([&] { return pt::trace_config(wanted, unit); });
+  throw usage_error(printable(refused.what()));
 }
 
 std::string shown(const pt::address_filter& one) {
@@ -150,8 +148,7 @@ int run(const pt_record_options& options) {
   check_recording_path(options.output);
   const pt::options wanted = library_options(options);
   workload work(options.target);
-  check_against_cpu(wanted);
-  pt::tracer tracer(wanted, work.target());
+  pt::tracer tracer = opened(wanted, work.target());
   perf::data_writer file(options.output);
   pt::describe(tracer, file);
   announce(tracer);

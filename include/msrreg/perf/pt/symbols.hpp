@@ -136,7 +136,7 @@ class function_table {
                   "run as root; a program's function needs @ and its file");
     }
     std::ranges::sort(starts);
-    std::ranges::stable_sort(kernel_, {}, &elf_function::address);
+    std::ranges::sort(kernel_, {}, &elf_function::address);
     for (elf_function& one : kernel_) {
       const auto next = std::ranges::upper_bound(starts, one.address);
       one.size = next == starts.end() ? 0 : *next - one.address;

@@ -252,6 +252,7 @@ TEST_CASE("a name that does not pick one function lists candidates") {
     CHECK(
         mentions(why_not_text(std::string("filter ") + slip + in), "candidates: library_function"));
   }
+  CHECK(mentions(why_not_text("filter mian @ /proc/self/exe"), "candidates: main"));
   CHECK(mentions(why_not_text("filter dispatched" + in), "at load time"));
   CHECK(mentions(why_not_text("filter without_size" + in), "no size"));
 }

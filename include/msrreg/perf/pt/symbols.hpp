@@ -14,6 +14,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -39,21 +40,21 @@ inline std::size_t difference(std::string_view one, std::string_view other) {
 /// Names that hold `wanted` or are much like it, closest first; all, if there are few.
 inline std::string candidates(std::string_view wanted, std::span<const elf_function> all) {
   const std::string folded = lowered(wanted.substr(0, wanted.find('(', 1)));
-  std::vector<std::pair<std::size_t, std::string>> near;
+  std::vector<std::tuple<std::size_t, std::size_t, std::string>> near;
   for (const elf_function& one : all) {
     const std::string name = one.name();
     const std::string bare = lowered(name.substr(0, name.rfind('(')));
     const std::size_t distance = difference(folded, bare.substr(bare.rfind(':') + 1));
     if (distance <= std::max<std::size_t>(2, folded.size() / 2) ||
         bare.find(folded) != std::string::npos || all.size() <= most_candidates) {
-      near.emplace_back(distance, name);
+      near.emplace_back(distance, name.size(), name);
     }
   }
   std::ranges::sort(near);
   near.erase(std::ranges::unique(near).begin(), near.end());
   near.resize(std::min(near.size(), most_candidates));
   std::string list;
-  for (const auto& [distance, name] : near) {
+  for (const auto& [distance, length, name] : near) {
     list += (list.empty() ? "candidates: " : ", ") + name;
   }
   return list;
@@ -136,7 +137,8 @@ class function_table {
                   "run as root; a program's function needs @ and its file");
     }
     std::ranges::sort(starts);
-    std::ranges::sort(kernel_, {}, &elf_function::address);
+    std::ranges::sort(kernel_, {},
+                      [](const elf_function& one) { return std::tie(one.address, one.symbol); });
     for (elf_function& one : kernel_) {
       const auto next = std::ranges::upper_bound(starts, one.address);
       one.size = next == starts.end() ? 0 : *next - one.address;

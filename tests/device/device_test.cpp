@@ -48,7 +48,7 @@ struct racing_device {
 /// To this CPU, the bit of WasHot is reserved.
 struct older_device : memory_device {
   void write(std::uint32_t address, std::uint64_t raw) {
-    if ((raw & mixed::was_hot.mask) != 0) {
+    if (value<mixed>{raw}[mixed::was_hot]) {
       throw device_error(device_fault::write_rejected, EIO, "cannot write", {});
     }
     memory_device::write(address, raw);

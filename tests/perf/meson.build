@@ -26,3 +26,6 @@ endforeach
 test('perf-examples', find_program('examples.sh'), args: perf_examples)
 
 test('workload', find_program('workload.sh'), env: test_env, depends: msrreg, timeout: 120)
+
+test('misuse-field_not_requested', compile_fail, args: [files('field_not_requested.cpp'), compiler],
+     env: test_env)

@@ -93,7 +93,8 @@ TEST_CASE("modify works on a CPU that lacks a write-0-to-clear flag") {
   device.set(value<mixed>{0b0001});
   CHECK(modify<mixed>(device, mixed::level(1)).raw == 0x10);
   CHECK(read<mixed>(device).raw == 0x11);
-  CHECK(fault_of([&] { modify<mixed>(device, mixed::was_hot(true)); }) == device_fault::write_rejected);
+  CHECK(fault_of([&] { modify<mixed>(device, mixed::was_hot(true)); }) ==
+        device_fault::write_rejected);
 }
 
 TEST_CASE("the memory device treats each kind of field as hardware does") {

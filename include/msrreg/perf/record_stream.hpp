@@ -53,8 +53,8 @@ class record_stream {
   void enable() const {
     for (const auto& events : table_) {
       for (std::size_t index = events.size(); index-- > 0;) {
- events[index].enable();
- }
+        events[index].enable();
+      }
     }
   }
 

@@ -42,6 +42,7 @@ same sed 's/ /\xc2\xa0/g'
 same sed 's/$/  \n/; 1s/^/My report:\n\n/'
 same tr '[:lower:]' '[:upper:]'
 same tr '[:upper:]' '[:lower:]'
+same sed 's/[A-Za-z_]*:/\x1b[01;33m&\x1b[m\x1b[K/g'
 same head -c -1
 same "$MSRREG" annotate
 

@@ -1,33 +1,10 @@
 #include "log_reader.hpp"
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 namespace cli {
 
 namespace {
-
-constexpr unsigned most_cpus = 8192;  // The largest NR_CPUS of x86 Linux.
-
-std::optional<unsigned> cpu_number(text_cursor& text) {
-  const auto number = text.decimal();
-  return number < most_cpus ? number : std::nullopt;
-}
-
-/// Removes the last word and the blanks after it from `text`, and returns the word.
-std::string_view take_last_word(std::string_view& text) {
-  while (text.ends_with(' ') || text.ends_with('\t') || text.ends_with("\xc2\xa0")) {
-    text.remove_suffix(text.ends_with('\xa0') ? 2 : 1);
-  }
-  std::size_t start = text.size();
-  while (start > 0 && is_word_letter(text[start - 1])) {
-    --start;
-  }
-  const std::string_view word = text.substr(start);
-  text.remove_suffix(word.size());
-  return word;
-}
 
 /// The "[002]" of ftrace and perf script.
 std::optional<unsigned> bracketed_cpu(std::string_view text) {
@@ -70,6 +47,19 @@ void mark(sighting& found, bool is_write, bool failed) {
   }
 }
 
+/// `dmesg --color` and `grep --color` put their codes in the middle of a form.
+std::string without_colours(std::string_view line) {
+  std::string plain;
+  while (!line.empty()) {
+    const auto end =
+        line.starts_with("\x1b[") ? line.find_first_not_of("0123456789;", 2) : line.size();
+    const bool is_code = end < line.size() && (line[end] == 'm' || line[end] == 'K');
+    plain += line.substr(0, is_code ? 0 : 1);
+    line.remove_prefix(is_code ? end + 1 : 1);
+  }
+  return plain;
+}
+
 bool is_hex_word(std::string_view word) {
   return word.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
 }
@@ -77,6 +67,9 @@ bool is_hex_word(std::string_view word) {
 }  // namespace
 
 std::span<const sighting> log_reader::read(std::string_view line) {
+  if (line.find('\x1b') != std::string_view::npos) [[unlikely]] {
+    line = uncoloured_ = without_colours(line);
+  }
   found_.clear();
   line_cpu_ = section_cpu_;
   for (auto colon = line.find(':'); colon != std::string_view::npos;
@@ -198,110 +191,6 @@ void log_reader::read_named_value(std::string_view name, text_cursor text) {
     bank_.reset();
   }
   add(name, value).record = is_ibs ? records_ : 0;
-}
-
-bool log_reader::read_machine_check(std::string_view key, std::string_view before,
-                                    text_cursor after) {
-  if (is_spelled(key, "check") || is_spelled(key, "exception") || is_spelled(key, "event")) {
-    // arch/x86/kernel/cpu/mce/core.c: "CPU 0: Machine Check Exception: 5 Bank 4: b2..."
-    const auto global = after.hex();
-    const auto bank = global && after.take("bank") ? after.decimal() : std::nullopt;
-    const auto status = bank && after.take(":") ? after.hex() : std::nullopt;
-    if (status) {
-      before = before.substr(0, before.rfind(':'));
-      text_cursor cpu(take_last_word(before));
-      start_bank(cpu_number(cpu), *bank);
-      add_bank_value("mcgstatus", *global);
-      add_bank_value("status", *status);
-    }
-    return status.has_value();
-  }
-  if (is_spelled(key, "cpu")) {
-    // drivers/edac/mce_amd.c: "CPU:0 (19:61:2) MC21_STATUS[Over|CE]: 0xdc..."
-    const auto cpu = cpu_number(after);
-    if (!cpu) {
-      return false;
-    }
-    text_cursor identity = after;
-    const bool has_identity = after.take("(") && after.hex() && after.take(":") && after.hex() &&
-                              after.take(":") && after.hex() && after.take(")");
-    const std::string_view name = after.take("mc") ? after.word() : "";
-    const auto bank = text_cursor(name.substr(0, name.find('_'))).decimal();
-    if (!bank || !after.take("[")) {
-      return false;
-    }
-    if (has_identity && identity.take("(")) {
-      cpu_.read_amd_identity(identity);
-    }
-    start_bank(cpu, *bank);
-    if (const auto status = after.skip_past(']') && after.take(":") ? after.hex() : std::nullopt) {
-      add_bank_value("status", *status);
-    }
-    return true;
-  }
-  // The lines that follow start "[Hardware Error]:", or "EDAC skx MC0:".
-  text_cursor controller(key);
-  const bool from_edac = controller.take("mc") && controller.decimal();
-  if (!from_edac && !(key.empty() && before.ends_with(']'))) {
-    return false;
-  }
-  cpu_.read_start(after);
-  return after.take("tsc:") || read_bank_values(after);  // That one is in decimal.
-}
-
-/// "TSC 0 ADDR fef1ce80 MISC 86", "Error Addr: 0x7ff7e93c0", "IPID: 0x..., Syndrome: 0x...".
-bool log_reader::read_bank_values(text_cursor text) {
-  const std::size_t earlier = found_.size();
-  text.take("error");
-  while (bank_) {
-    const std::string_view key = text.word();
-    text.take(":");
-    const auto value = key.empty() ? std::nullopt : text.hex();
-    if (!value) {
-      break;
-    }
-    add_bank_value(key, *value);
-    text.take(",");
-  }
-  return found_.size() > earlier;
-}
-
-void log_reader::start_bank(std::optional<unsigned> cpu, unsigned bank) {
-  ++records_;
-  bank_ = bank;
-  bank_cpu_ = cpu;
-}
-
-void log_reader::add_bank_value(std::string_view key, std::uint64_t value) {
-  struct bank_register {
-    std::string_view key;
-    std::string_view legacy;
-    std::string_view scalable;  ///< AMD's, since Zen.
-  };
-  static constexpr std::array<bank_register, 9> registers{{
-      {"status", "IA32_MC#_STATUS", "SMCA_MC#_STATUS"},
-      {"addr", "IA32_MC#_ADDR", "SMCA_MC#_ADDR"},
-      {"misc", "IA32_MC#_MISC", "SMCA_MC#_MISC0"},
-      {"ipid", "SMCA_MC#_IPID", "SMCA_MC#_IPID"},
-      {"synd", "SMCA_MC#_SYND", "SMCA_MC#_SYND"},
-      {"syndrome", "SMCA_MC#_SYND", "SMCA_MC#_SYND"},
-      {"mcgstatus", "IA32_MCG_STATUS", "IA32_MCG_STATUS"},
-      {"mcgcap", "IA32_MCG_CAP", "IA32_MCG_CAP"},
-      {"ppin", "IA32_PPIN", "AMD_PPIN"},
-  }};
-  constexpr unsigned legacy_banks = 32;
-  const auto* const row = std::ranges::find_if(
-      registers, [&](const bank_register& each) { return is_spelled(key, each.key); });
-  if (row == registers.end()) {
-    return;
-  }
-  const bool scalable = msrreg::models::zen.contains(models()) || *bank_ >= legacy_banks;
-  sighting& found = add(scalable ? row->scalable : row->legacy, value);
-  if (const auto place = found.name.find('#'); place != std::string::npos) {
-    found.name.replace(place, 1, std::to_string(*bank_));
-  }
-  found.cpu = bank_cpu_;
-  found.record = records_;
 }
 
 /// The forms that are known by how the line starts.

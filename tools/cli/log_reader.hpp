@@ -14,6 +14,12 @@
 
 namespace cli {
 
+inline std::optional<unsigned> cpu_number(text_cursor& text) {
+  constexpr unsigned most_cpus = 8192;  // The largest NR_CPUS of x86 Linux.
+  const auto number = text.decimal();
+  return number < most_cpus ? number : std::nullopt;
+}
+
 /// Give it every line in order: a value's register, bank and CPU may be on an earlier one.
 class log_reader {
  public:
@@ -51,6 +57,7 @@ class log_reader {
   std::optional<msrreg::model_set> chosen_;
   log_cpu cpu_;
   std::vector<sighting> found_;
+  std::string uncoloured_;
   std::optional<unsigned> section_cpu_;  ///< Of a dump's heading.
   std::optional<unsigned> line_cpu_;
   std::uint64_t records_ = 0;

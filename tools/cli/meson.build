@@ -16,7 +16,7 @@ cli_sources += files(
 )
 cli_arguments += files('arguments/ibs.cpp')
 cli_sources += files('annotate.cpp', 'annotator.cpp', 'interpreter.cpp', 'log_cpu.cpp', 'log_reader.cpp')
-cli_sources += files('msr_tracer.cpp', 'trace.cpp', 'trace_filter.cpp', 'trace_report.cpp')
+cli_sources += files('log_machine_check.cpp', 'msr_tracer.cpp', 'trace.cpp', 'trace_filter.cpp', 'trace_report.cpp')
 cli_arguments += files('arguments/tracing.cpp')
 
 cli_library = static_library('cli', cli_sources, dependencies: [msrreg_dep, fmt_dep, json_dep, elf_dep])

@@ -11,6 +11,8 @@
 
 namespace cli {
 
+inline constexpr std::string_view no_break_space = "\xc2\xa0";  // From web pages and mail.
+
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 constexpr bool is_word_letter(char letter) {
@@ -23,6 +25,20 @@ constexpr bool is_spelled(std::string_view text, std::string_view lower) {
   return std::ranges::equal(text, lower, {}, msrreg::detail::lower_case);
 }
 
+/// Removes the last word and the blanks after it from `text`, and returns the word.
+constexpr std::string_view take_last_word(std::string_view& text) {
+  while (text.ends_with(' ') || text.ends_with('\t') || text.ends_with(no_break_space)) {
+    text.remove_suffix(text.ends_with(no_break_space) ? no_break_space.size() : 1);
+  }
+  std::size_t start = text.size();
+  while (start > 0 && is_word_letter(text[start - 1])) {
+    --start;
+  }
+  const std::string_view word = text.substr(start);
+  text.remove_suffix(word.size());
+  return word;
+}
+
 /// Each step skips blanks first. One that fails takes nothing else.
 class text_cursor {
  public:
@@ -30,7 +46,6 @@ class text_cursor {
 
   /// What is left, from the next letter that is not a blank.
   std::string_view rest() {
-    constexpr std::string_view no_break_space = "\xc2\xa0";  // From web pages and mail.
     while (!rest_.empty()) {
       if (rest_[0] == ' ' || rest_[0] == '\t') {
         rest_.remove_prefix(1);

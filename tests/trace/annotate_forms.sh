@@ -152,3 +152,10 @@ a-1 [000] 1.1: write_msr: c00102b3, value 14c4
 a-1 [001] 1.2: write_msr: c00102b3, value 14c4'
 expect_json 'select(.access == "write") | .warnings | any(startswith("broken rule"))' 'true
 false'
+
+# Set bits that cannot be decoded are never passed over.
+printf '%s\n' "$pstate" 'write_msr: 48, value 8000000000000000' >"$scratch/log"
+run "$MSRREG" annotate "$scratch/log"
+expect_out 'the CPU model decides bits 0x'
+expect_out 'IA32_SPEC_CTRL = 0x8000000000000000; reserved bits 0x8000000000000000'
+expect_err '--model tells more'

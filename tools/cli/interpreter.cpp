@@ -56,14 +56,25 @@ bool append_field(std::string& out, const db::field_value& field) {
   return true;
 }
 
-void append_decoding(std::string& out, const db::decoding& value) {
+/// The set bits of fields that were left out, because models or their features differ on them.
+std::uint64_t undecided_bits(const db::match& target, const db::decoding& value) {
+  std::uint64_t bits = target.info().fields.empty() ? 0 : value.raw & ~value.reserved;
+  for (const db::field_value& field : value.fields) {
+    bits &= ~field.info->mask;
+  }
+  return bits;
+}
+
+void append_decoding(std::string& out, const db::decoding& value, std::uint64_t undecided) {
   if (!value.fields.empty()) {
     out += ':';
     bool shown = false;
     for (const db::field_value& field : value.fields) {
       shown = append_field(out, field) || shown;
     }
-    if (!shown) {
+    if (!shown && (undecided | value.reserved) != 0) {
+      out.pop_back();
+    } else if (!shown) {
       out += std::ranges::any_of(value.fields, &db::field_value::valid) ? " no flag is set"
                                                                         : " not valid";
     }
@@ -78,6 +89,10 @@ void append_decoding(std::string& out, const db::decoding& value) {
       out += ' ';
       out += quantity.info->unit;
     }
+  }
+  if (undecided != 0) {
+    out += "; the CPU model decides bits ";
+    append_number<16>(out, undecided);
   }
   if (value.reserved != 0) {
     out += "; reserved bits ";
@@ -260,7 +275,9 @@ void interpreter::append_text(std::string& out, const sighting& found) {
   } else if (found.value && !known.is_guess) {
     const std::uint64_t recalled = recall(known, found);
     db::decode_into(decoding_, *known.target, *found.value, context_);
-    append_decoding(out, decoding_);
+    const std::uint64_t undecided = undecided_bits(*known.target, decoding_);
+    wanted_model_ = wanted_model_ || undecided != 0;
+    append_decoding(out, decoding_, undecided);
     out += remarks(known, recalled, *found.value);
     remember(known, found);
   } else if (!known.doubt.empty()) {

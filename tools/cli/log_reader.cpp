@@ -1,5 +1,6 @@
 #include "log_reader.hpp"
 
+#include <cstring>
 #include <utility>
 
 namespace cli {
@@ -8,8 +9,10 @@ namespace {
 
 /// The "[002]" of ftrace and perf script.
 std::optional<unsigned> bracketed_cpu(std::string_view text) {
-  const auto bracket = text.rfind('[');
-  text_cursor inside(bracket == std::string_view::npos ? "" : text.substr(bracket + 1));
+  const auto* const bracket =
+      static_cast<const char*>(memrchr(std::to_address(text.begin()), '[', text.size()));
+  text_cursor inside(
+      bracket == nullptr ? "" : std::string_view(bracket + 1, std::to_address(text.end())));
   const auto cpu = cpu_number(inside);
   return inside.take("]") ? cpu : std::nullopt;
 }

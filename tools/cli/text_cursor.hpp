@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
 #include <memory>
@@ -15,14 +16,26 @@ inline constexpr std::string_view no_break_space = "\xc2\xa0";  // From web page
 
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+/// A table, since tests of ranges are mispredicted on hex digits.
+inline constexpr auto word_letters = [] {
+  std::array<bool, 256> table{};
+  for (const char letter :
+       std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")) {
+    table.at(static_cast<unsigned char>(letter)) = true;
+  }
+  return table;
+}();
+
 constexpr bool is_word_letter(char letter) {
-  const char lower = msrreg::detail::lower_case(letter);
-  return (lower >= 'a' && lower <= 'z') || is_digit(letter) || letter == '_';
+  return word_letters.at(static_cast<unsigned char>(letter));
 }
 
 /// `lower` is in lower case, and `text` in any.
 constexpr bool is_spelled(std::string_view text, std::string_view lower) {
-  return std::ranges::equal(text, lower, {}, msrreg::detail::lower_case);
+  return text.size() == lower.size() &&
+         std::equal(text.begin(), text.end(), lower.begin(), [](char given, char wanted) {
+           return given == wanted || msrreg::detail::lower_case(given) == wanted;
+         });
 }
 
 /// Removes the last word and the blanks after it from `text`, and returns the word.
@@ -62,9 +75,12 @@ class text_cursor {
 
   /// Takes each of these lower-case texts in turn, or none.
   template <class... Texts>
-  bool take(const Texts&... texts) {
+  bool take(std::string_view first, const Texts&... others) {
     const std::string_view start = rest();
-    const bool found = (take_one(texts) && ...);
+    if (!first.empty() && (start.empty() || msrreg::detail::lower_case(start[0]) != first[0])) {
+      return false;  // As nearly always, for a line that holds no value.
+    }
+    const bool found = take_one(first) && (take_one(others) && ...);
     rest_ = found ? rest_ : start;
     return found;
   }

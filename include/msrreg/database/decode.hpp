@@ -35,7 +35,7 @@ class decoder {
     out_.caveats.clear();
     std::uint64_t covered = 0;
     for (const auto& group : target_.fields_) {
-      covered |= add_field(group);
+      covered |= is_plain(group) ? add_plain_field(group.front()) : add_field(group);
     }
     const bool all_known = std::ranges::none_of(
         target_.layouts(), [](const db::element& layout) { return layout.info->fields.empty(); });
@@ -120,6 +120,37 @@ class decoder {
     return is_announced(field).value_or(true) ? models : model_set{};
   }
 
+  /// Most fields have one reading, which nothing can call into question.
+  [[nodiscard]] bool is_plain(const readings<db::field_info>& group) const {
+    const auto& [field, index, owner, models] = group.front();
+    return group.size() == 1 && models == target_.models() && field->valid_if == nullptr &&
+           field->rival == db::rivalry::none && owner->errata.empty() &&
+           is_announced(*field).value_or(true);
+  }
+
+  std::uint64_t add_plain_field(const reading<db::field_info>& only) {
+    put(read(only, true));
+    return only.info->mask;
+  }
+
+  [[nodiscard]] db::field_value read(const reading<db::field_info>& each, bool valid) const {
+    const db::field_info& field = *each.info;
+    const std::uint64_t value = field.extract(out_.raw);
+    return {&field, value, valid, field.type != nullptr ? field.type->find(value) : nullptr,
+            *field.basis.sources != '\0' || field.basis.provisional ? &field.basis
+                                                                    : &each.owner->basis};
+  }
+
+  /// Keeps the fields in order of their highest bits.
+  void put(const db::field_value& field) {
+    const auto top = [](const db::field_value& each) { return std::bit_width(each.info->mask); };
+    out_.fields.push_back(field);
+    for (auto place = out_.fields.end() - 1;
+         place != out_.fields.begin() && top(place[-1]) < top(field); --place) {
+      std::swap(place[-1], *place);
+    }
+  }
+
   /// Adds the field if every model has it, with one value. Returns the bits that it may take.
   std::uint64_t add_field(const readings<db::field_info>& group) {
     std::optional<db::field_value> result;
@@ -140,14 +171,9 @@ class decoder {
         covered.at(bit ? 1 : 0) |= ruled_out ? model_set{} : models;
       }
       mask |= field.mask;
-      const std::uint64_t value = field.extract(out_.raw);
-      db::field_value next{&field, value, !valid_on(each, models).empty(),
-                           field.type != nullptr ? field.type->find(value) : nullptr,
-                           *field.basis.sources != '\0' || field.basis.provisional
-                               ? &field.basis
-                               : &each.owner->basis};
+      db::field_value next = read(each, !valid_on(each, models).empty());
       if (result) {
-        same_value = same_value && value == result->value;
+        same_value = same_value && next.value == result->value;
         same_meaning = same_meaning && is_same(next.meaning, result->meaning);
         next.valid = result->valid = next.valid || result->valid;
       }
@@ -156,12 +182,7 @@ class decoder {
     const bool shared = same_value && (covered[0] & covered[1]).contains(target_.models());
     if (result && shared) {
       result->meaning = same_meaning && result->valid ? result->meaning : nullptr;
-      const auto top = [](const db::field_value& each) { return std::bit_width(each.info->mask); };
-      auto place = out_.fields.end();
-      while (place != out_.fields.begin() && top(place[-1]) < top(*result)) {
-        --place;
-      }
-      out_.fields.insert(place, *result);
+      put(*result);
     }
     if (result && notes_ != nullptr && !(shared && same_meaning)) {
       notes_->undecided(group, target_.models(), (out_.raw & mask) != 0);

@@ -17,8 +17,8 @@ struct cpu_identity {
   unsigned family = 0;
   unsigned model = 0;
   unsigned stepping = 0;
-  std::string name = {};   // NOLINT(readability-redundant-member-init): may be left out
-  std::string flags = {};  // NOLINT(readability-redundant-member-init): may be left out
+  std::string name = {};
+  std::string flags = {};
 
   [[nodiscard]] bool is_amd() const { return vendor == "AuthenticAMD"; }
   [[nodiscard]] bool is_intel() const { return vendor == "GenuineIntel"; }

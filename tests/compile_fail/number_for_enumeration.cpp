@@ -4,7 +4,7 @@
 using msrreg::intel::addr_mode, msrreg::intel::rtit_ctl;
 
 #ifdef MISUSE
-const auto range = rtit_ctl::addr_cfg<1>(1);
+auto range() { return rtit_ctl::addr_cfg<1>(1); }
 #else
-const auto range = rtit_ctl::addr_cfg<1>(addr_mode::filter);
+auto range() { return rtit_ctl::addr_cfg<1>(addr_mode::filter); }
 #endif

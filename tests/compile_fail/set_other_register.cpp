@@ -4,7 +4,7 @@
 using msrreg::amd::cppc_req;
 
 #ifdef MISUSE
-const auto request = msrreg::make<cppc_req>(msrreg::amd::cppc_enable::enable(true));
+auto request() { return msrreg::make<cppc_req>(msrreg::amd::cppc_enable::enable(true)); }
 #else
-const auto request = msrreg::make<cppc_req>(cppc_req::des_perf(1));
+auto request() { return msrreg::make<cppc_req>(cppc_req::des_perf(1)); }
 #endif

@@ -5,7 +5,7 @@
 using msrreg::amd::cppc_req;
 
 #ifdef MISUSE
-const auto found = msrreg::field_named<cppc_req, "MaximumPerf">;
+auto found() { return msrreg::field_named<cppc_req, "MaximumPerf">; }
 #else
-const auto found = msrreg::field_named<cppc_req, "MaxPerf">;
+auto found() { return msrreg::field_named<cppc_req, "MaxPerf">; }
 #endif

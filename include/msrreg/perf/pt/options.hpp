@@ -21,7 +21,6 @@ namespace msrreg::perf::pt {
 
 inline constexpr const char* pmu_name = "intel_pt";
 
-// NOLINTBEGIN(readability-redundant-member-init): so that any member may be left out
 /// The settings from `branch` on have the names and defaults of perf's intel_pt// terms.
 struct options {
   std::vector<address_filter> filters = {};
@@ -47,7 +46,6 @@ struct options {
   bool event = false;                       ///< Interrupts, exceptions and VM transitions.
   bool notnt = false;                       ///< No outcomes of conditional branches.
 };
-// NOLINTEND(readability-redundant-member-init)
 
 /// CPUID leaf 0x14, as the driver publishes it.
 struct capabilities {

@@ -23,8 +23,8 @@ namespace msrreg::perf::pt {
 struct range {
   std::uint64_t start = 0;  ///< An offset in the file or, without a path, a virtual address.
   std::uint64_t size = 0;
-  std::string path = {};  // NOLINT(readability-redundant-member-init): may be left out
-  std::string name = {};  // NOLINT(readability-redundant-member-init): a function's, for messages
+  std::string path = {};
+  std::string name = {};
 
   /// Code of the calling process. It becomes a range of a file if it was mapped from one.
   static range in_this_process(const void* code, std::uint64_t size);

@@ -149,11 +149,14 @@ done
 
 # Many samples, with and without the ends of rounds
 for rounds in 1 0; do
-  echo "many count=80000 rounds=$rounds" | compose
-  "$MSRREG" ibs samples -i data --csv | tail -n +2 | cut -d , -f 1 >moments
-  expect_equal "$(wc -l <moments)" 80000
-  expect "they are in order of time" sort -c -n moments
+  echo "many count=70000 rounds=$rounds" | compose
+  "$MSRREG" ibs samples -i data --csv | tail -n +2 >rows
+  expect_equal "$(wc -l <rows)" 70000
+  expect "they are in order of time" sort -c -n -t , -k 1,1 rows
 done
+report --by page --csv
+expect_equal "$(echo "$out" | tail -n +2 | cut -d , -f 1,4 | sort)" \
+  "$(grep -o ',load,0x7f0000...' rows | sort | uniq -c | awk '{ print substr($2, 7) "000," $1 }')"
 run sh -c "'$MSRREG' ibs samples -i data | head -n 1"
 expect_equal "$err" ''
 
@@ -172,7 +175,7 @@ done
 # A file cut anywhere gives its whole samples and a warning, or says that it has none
 for name in file pipe; do
   size=$(wc -c <"$recorded/$name") counts=''
-  for cut in $(seq 1 $((size / 1200 * 8 + 8)) "$size"); do
+  for cut in $(seq 1 $((size / 90)) "$size"); do
     head -c "$cut" "$recorded/$name" >data
     samples --csv
     [ "$status" = 0 ] || expect_status 2

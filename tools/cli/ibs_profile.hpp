@@ -3,9 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <tuple>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "ibs_reader.hpp"
@@ -63,14 +64,14 @@ class ibs_profile {
       ++samples;
       accesses += op.is_load() || op.is_store() ? 1 : 0;
       if (const auto key = key_of(reader, *sample, by)) {
-        add(rows_[*key], op);
+        add(sums_of(*key), op);
       }
     }
   }
 
   [[nodiscard]] std::size_t row_count() const { return rows_.size(); }
 
-  /// The `count` heaviest rows, in an order that does not depend on the hash table's.
+  /// The `count` heaviest rows.
   [[nodiscard]] std::vector<const profile_row*> hottest(ranking by, std::size_t count) const {
     std::vector<const profile_row*> all(rows_.size());
     std::ranges::transform(rows_, all.begin(), [](const profile_row& row) { return &row; });
@@ -87,14 +88,50 @@ class ibs_profile {
   }
 
  private:
-  struct key_hash {
-    std::size_t operator()(const profile_key& key) const noexcept {
-      constexpr std::uint64_t spread = 0x9e37'79b9'7f4a'7c15;
-      const auto owner =
-          reinterpret_cast<std::uintptr_t>(key.file) + static_cast<unsigned>(key.pid);
-      return key.value + (owner * spread);
-    }
+  // std::unordered_map's three cache misses a sample would be most of a report's time.
+  struct slot {
+    std::uint32_t hash = 0;
+    std::uint32_t row = 0;  ///< Counted from 1; 0 if the slot is free.
   };
+
+  static std::uint32_t hash_of(const profile_key& key) {
+    constexpr std::uint64_t spread = 0x9e37'79b9'7f4a'7c15;
+    const auto owner = reinterpret_cast<std::uintptr_t>(key.file) + static_cast<unsigned>(key.pid);
+    const std::uint64_t mixed = (key.value + (owner * spread)) * spread;
+    return static_cast<std::uint32_t>(((mixed ^ (mixed >> 32)) * spread) >> 32);
+  }
+
+  /// The first slot from `hash` on that is free or matches.
+  slot& find(std::uint32_t hash, auto matches) {
+    for (std::size_t index = hash;; ++index) {
+      slot& one = slots_[index & (slots_.size() - 1)];
+      if (one.row == 0 || matches(one)) {
+        return one;
+      }
+    }
+  }
+
+  void grow() {
+    for (const slot one : std::exchange(slots_, std::vector<slot>(2 * slots_.size()))) {
+      if (one.row != 0) {
+        find(one.hash, [](slot /*other*/) { return false; }) = one;
+      }
+    }
+  }
+
+  profile_sums& sums_of(const profile_key& key) {
+    if (2 * rows_.size() > slots_.size()) {
+      grow();
+    }
+    const std::uint32_t hash = hash_of(key);
+    slot& found =
+        find(hash, [&](slot one) { return one.hash == hash && rows_[one.row - 1].first == key; });
+    if (found.row == 0) {
+      rows_.emplace_back(key, profile_sums{});
+      found = {hash, static_cast<std::uint32_t>(rows_.size())};
+    }
+    return rows_[found.row - 1].second;
+  }
 
   /// The upper half of the address space is the kernel's, and the same in every process.
   static profile_key in_address_space(std::uint64_t address, const ibs_sample& sample) {
@@ -142,7 +179,8 @@ class ibs_profile {
     sums.total_latency += latency.value_or(0);
   }
 
-  std::unordered_map<profile_key, profile_sums, key_hash> rows_;
+  std::deque<profile_row> rows_;
+  std::vector<slot> slots_ = std::vector<slot>(16);
 };
 
 }  // namespace cli

@@ -51,38 +51,38 @@ class report {
     constexpr std::string_view format = "{:>9} {:>6} {:>9} {:>7}  {:<20}  {}\n";
     constexpr double bar_width = 20;
     const auto rows = profile_.hottest(rank_, count);
-    out_.line(painter{stdout}(style::strong,
-                              fmt::format(format, "samples", "share", "misses", "latency", "",
-                                          grouping_names.at(static_cast<std::size_t>(by_)))));
+    out_.verbatim(painter{stdout}(style::strong,
+                                  fmt::format(format, "samples", "share", "misses", "latency", "",
+                                              grouping_names.at(static_cast<std::size_t>(by_)))));
     for (const profile_row* row : rows) {
       const profile_sums& sums = row->second;
       const auto latency = sums.mean_latency();
       const double bar = bar_width * ratio(sums.weight(rank_), rows.front()->second.weight(rank_));
-      out_.line(fmt::format(format, sums.samples, fmt::format("{:.1f}%", 100 * share(sums)),
-                            sums.misses, latency ? fmt::format("{:.0f}", *latency) : "-",
-                            std::string(static_cast<std::size_t>(std::ceil(bar)), '#'),
-                            label(*row)));
+      out_.verbatim(fmt::format(format, sums.samples, fmt::format("{:.1f}%", 100 * share(sums)),
+                                sums.misses, latency ? fmt::format("{:.0f}", *latency) : "-",
+                                std::string(static_cast<std::size_t>(std::ceil(bar)), '#'),
+                                label(*row)));
       if (out_.is_full()) {
         out_.flush();
       }
     }
     if (rows.size() < profile_.row_count()) {
-      out_.line(
+      out_.verbatim(
           fmt::format("({} of {} rows; --top 0 shows all)\n", rows.size(), profile_.row_count()));
     }
-    out_.line("\n" + totals() + "\n");
+    out_.verbatim("\n" + totals() + "\n");
     finish();
   }
 
   void print_json(std::size_t count) {
     write_rows(count);
-    out_.line(json_line({{"totals",
-                          {{"samples", profile_.samples},
-                           {"loads_and_stores", profile_.accesses},
-                           {"not_valid", not_valid()},
-                           {"lost", reader_.lost()},
-                           {"throttles", reader_.throttles()},
-                           {"rows", profile_.row_count()}}}}));
+    out_.verbatim(json_line({{"totals",
+                              {{"samples", profile_.samples},
+                               {"loads_and_stores", profile_.accesses},
+                               {"not_valid", not_valid()},
+                               {"lost", reader_.lost()},
+                               {"throttles", reader_.throttles()},
+                               {"rows", profile_.row_count()}}}}));
     finish();
   }
 
@@ -156,8 +156,8 @@ class report {
       out_.text("file", key.file != nullptr ? text{key.file->path} : text{});
     } else {
       out_.hex("linear_address", key.value);
-      out_.signed_number(
-          "pid", key.pid != profile_key::no_process ? std::optional{key.pid} : std::nullopt);
+      out_.number("pid",
+                  key.pid != profile_key::no_process ? std::optional{key.pid} : std::nullopt);
       out_.text("task", task_of(key));
     }
   }

@@ -66,14 +66,14 @@ void write_row(row_writer& row, const ibs_sample& sample, const sample_names& na
   const auto branch = op.branch();
   row.number("time", fields.time);
   row.number("cpu", fields.cpu);
-  row.signed_number("pid", part_of(fields.task, &task_ids::pid));
-  row.signed_number("tid", part_of(fields.task, &task_ids::tid));
+  row.number("pid", part_of(fields.task, &task_ids::pid));
+  row.number("tid", part_of(fields.task, &task_ids::tid));
   row.text("task", names.task);
   row.word("mode", mode_name(sample.mode));
   row.hex("ip", op.ip());
-  row.text("function", part_of(names.function, &function_place::name));
+  row.lasting_text("function", part_of(names.function, &function_place::name));
   row.hex("function_offset", part_of(names.function, &function_place::offset));
-  row.text("file", names.file);
+  row.lasting_text("file", names.file);
   row.word("access", access);
   row.hex("linear_address", op.linear_address());
   row.hex("physical_address", op.physical_address());
@@ -136,8 +136,8 @@ int run(const ibs_samples_options& options) {
   const bool is_table = !options.input.json && !options.input.csv;
   row_writer out(options.input.json);
   if (is_table) {
-    out.line(fmt::format(line_format, "time", "cpu", "tid", "task", "ip", "op", "linear",
-                         "physical", "latency", "source", "function"));
+    out.verbatim(fmt::format(line_format, "time", "cpu", "tid", "task", "ip", "op", "linear",
+                             "physical", "latency", "source", "function"));
   } else if (options.input.csv) {
     out.start_header();
     write_row(out, {ibs::op{{}, {}}, {}, 0}, {});
@@ -149,7 +149,7 @@ int run(const ibs_samples_options& options) {
                              code.file != nullptr ? text{code.file->path} : text{},
                              functions.find(code)};
     if (is_table) {
-      out.line(line_of(*sample, names));
+      out.verbatim(line_of(*sample, names));
     } else {
       write_row(out, *sample, names);
     }

@@ -1,14 +1,17 @@
 // Flat rows as JSON lines or CSV, at millions of rows a second.
 #pragma once
 
-#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 #include "decoding_json.hpp"
 #include "output_file.hpp"
@@ -16,7 +19,8 @@
 
 namespace cli {
 
-/// An empty optional is null in JSON, and an empty cell in CSV.
+/// An empty optional is null in JSON, and an empty cell in CSV. Optionals go by reference,
+/// since copying one that was just made stalls the CPU for longer than writing its cell takes.
 class row_writer {
  public:
   explicit row_writer(bool json) : json_(json) {}
@@ -24,31 +28,28 @@ class row_writer {
   /// For CSV: the next row gives only its keys.
   void start_header() { in_header_ = true; }
 
-  void number(std::string_view key, std::optional<std::uint64_t> value) {
+  template <std::integral Number>
+  void number(std::string_view key, const std::optional<Number>& value) {
     if (begin(key, value.has_value())) {
-      end_ = fmt::format_to(end_, FMT_COMPILE("{}"), *value);
+      end_ = std::to_chars(end_, end_ + 20, *value).ptr;
     }
   }
 
-  void signed_number(std::string_view key, std::optional<std::int64_t> value) {
-    if (begin(key, value.has_value())) {
-      end_ = fmt::format_to(end_, FMT_COMPILE("{}"), *value);
-    }
-  }
+  void number(std::string_view key, std::uint64_t value) { number(key, std::optional{value}); }
 
-  void fraction(std::string_view key, std::optional<double> value) {
+  void fraction(std::string_view key, const std::optional<double>& value) {
     if (begin(key, value.has_value())) {
       end_ = fmt::format_to(end_, "{:.6g}", *value);
     }
   }
 
-  void flag(std::string_view key, std::optional<bool> value) {
+  void flag(std::string_view key, const std::optional<bool>& value) {
     if (begin(key, value.has_value())) {
       put(*value ? std::string_view("true") : std::string_view("false"));
     }
   }
 
-  void hex(std::string_view key, std::optional<std::uint64_t> value) {
+  void hex(std::string_view key, const std::optional<std::uint64_t>& value) {
     if (begin(key, value.has_value())) {
       put_quote(json_);
       put("0x");
@@ -58,7 +59,7 @@ class row_writer {
   }
 
   /// One of the program's own words, which needs no escapes.
-  void word(std::string_view key, std::optional<std::string_view> value) {
+  void word(std::string_view key, const std::optional<std::string_view>& value) {
     if (begin(key, value.has_value())) {
       put_quote(json_);
       put(*value);
@@ -67,23 +68,21 @@ class row_writer {
   }
 
   /// Text from outside. It can control no terminal, and no spreadsheet takes it for a formula.
-  void text(std::string_view key, std::optional<std::string_view> value) {
-    if (!begin(key, value.has_value())) {
-      return;
+  void text(std::string_view key, const std::optional<std::string_view>& value) {
+    if (begin(key, value.has_value())) {
+      verbatim(cell_of(*value));
     }
-    const auto is_ordinary = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-    const bool is_plain = std::ranges::all_of(*value, is_ordinary);
-    const std::string escaped = is_plain ? std::string() : escape(*value);
-    const std::string_view shown = is_plain ? *value : escaped;
-    const bool is_quoted = json_ || !is_plain ||
-                           std::ranges::any_of(shown, [](char c) { return c == ',' || c == ';'; });
-    make_room(shown.size());
-    put_quote(is_quoted);
-    if (!json_ && looks_like_formula(shown)) {
-      put("'");
+  }
+
+  /// The same for text that stays unchanged at its address, and so is escaped only once.
+  void lasting_text(std::string_view key, const std::optional<std::string_view>& value) {
+    if (begin(key, value.has_value())) {
+      std::string& cell = cells_[value->data()];
+      if (cell.empty()) {
+        cell = cell_of(*value);
+      }
+      verbatim(cell);
     }
-    put(shown);
-    put_quote(is_quoted);
   }
 
   void end_row() {
@@ -91,8 +90,8 @@ class row_writer {
     in_header_ = in_row_ = false;
   }
 
-  /// A whole line of the caller's own making.
-  void line(std::string_view text) {
+  /// Appends text as it is.
+  void verbatim(std::string_view text) {
     make_room(text.size());
     put(text);
   }
@@ -108,18 +107,21 @@ class row_writer {
 
  private:
   static constexpr std::size_t block_size = 1 << 16;
-  static constexpr std::size_t longest_cell = 128;  // With its key, and apart from outside text.
+  static constexpr std::size_t longest_row = 8192;  // With its keys, and apart from outside text.
 
   [[nodiscard]] std::size_t used() const { return static_cast<std::size_t>(end_ - buffer_.data()); }
 
   void make_room(std::size_t size) {
-    if (const std::size_t before = used(); before + size + longest_cell > buffer_.size()) {
-      buffer_.resize(2 * (before + size + longest_cell));
+    if (const std::size_t before = used(); before + size + longest_row > buffer_.size()) {
+      buffer_.resize(2 * (before + size + longest_row));
       end_ = buffer_.data() + before;
     }
   }
 
-  void put(std::string_view text) { end_ = std::ranges::copy(text, end_).out; }
+  void put(std::string_view text) {
+    std::memcpy(end_, text.data(), text.size());
+    end_ += text.size();
+  }
 
   void put_quote(bool wanted) {
     if (wanted) {
@@ -128,8 +130,10 @@ class row_writer {
   }
 
   /// Whether the value is to follow.
-  bool begin(std::string_view key, bool has_value) {
-    make_room(0);
+  [[gnu::always_inline]] bool begin(std::string_view key, bool has_value) {
+    if (!in_row_) {
+      make_room(0);
+    }
     if (json_) {
       put(in_row_ ? ",\"" : "{\"");
       put(key);
@@ -150,6 +154,21 @@ class row_writer {
     return c == '=' || c == '+' || c == '-' || c == '@';
   }
 
+  [[nodiscard]] std::string cell_of(std::string_view text) const {
+    const auto is_ordinary = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+    const auto is_separator = [](char c) { return c == ',' || c == ';'; };
+    const bool is_plain = std::ranges::all_of(text, is_ordinary);
+    std::string cell = is_plain ? std::string(text) : escape(text);
+    if (!json_ && looks_like_formula(cell)) {
+      cell.insert(cell.begin(), '\'');
+    }
+    if (json_ || !is_plain || std::ranges::any_of(cell, is_separator)) {
+      cell.insert(cell.begin(), '"');
+      cell += '"';
+    }
+    return cell;
+  }
+
   /// What goes between the quotes.
   [[nodiscard]] std::string escape(std::string_view text) const {
     if (json_) {
@@ -168,6 +187,7 @@ class row_writer {
   output_file output_{"-"};
   std::string buffer_;
   char* end_ = buffer_.data();
+  std::unordered_map<const char*, std::string> cells_;
   bool json_;
   bool in_header_ = false;
   bool in_row_ = false;

@@ -11,6 +11,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace msrreg::perf::ibs {
 
@@ -63,30 +64,24 @@ class op {
 
   /// Reads a sample's PERF_SAMPLE_RAW data, after its size. Empty unless it is a valid op sample.
   [[nodiscard]] static std::optional<op> from(std::span<const std::byte> raw, model_set cpu) {
-    const auto take = [&]<class Word>(Word& word) {
-      if (raw.size() < sizeof word) {
-        return false;
-      }
-      std::memcpy(&word, raw.data(), sizeof word);
-      raw = raw.subspan(sizeof word);
-      return true;
-    };
-    op_registers all;
     std::uint32_t capabilities = 0;
-    if (!(take(capabilities) && take(all.control.raw) && take(all.rip.raw) && take(all.data.raw) &&
-          take(all.data2.raw) && take(all.data3.raw) && take(all.linear.raw) &&
-          take(all.physical.raw) && all.control[amd::ibs_op_ctl::op_val])) {
+    if (raw.size() < sizeof capabilities + (7 * sizeof(std::uint64_t))) {
       return std::nullopt;
     }
-    all.caps.raw = capabilities;
-    std::uint64_t extra = 0;
-    if (all.caps[caps::branch_target] && take(extra)) {
-      all.branch_target = {extra};
+    std::memcpy(&capabilities, raw.data(), sizeof capabilities);
+    raw = raw.subspan(sizeof capabilities);
+    op_registers all{{capabilities}, {take(raw)}, {take(raw)}, {take(raw)},  {take(raw)},
+                     {take(raw)},    {take(raw)}, {take(raw)}, std::nullopt, std::nullopt};
+    if (!all.control[amd::ibs_op_ctl::op_val]) {
+      return std::nullopt;
     }
-    if (all.caps[caps::op_data4] && take(extra)) {
-      all.data4 = {extra};
+    if (all.caps[caps::branch_target] && raw.size() >= sizeof(std::uint64_t)) {
+      all.branch_target = {take(raw)};
     }
-    return op{all, cpu};
+    if (all.caps[caps::op_data4] && raw.size() >= sizeof(std::uint64_t)) {
+      all.data4 = {take(raw)};
+    }
+    return std::optional<op>{std::in_place, all, cpu};
   }
 
   [[nodiscard]] constexpr const op_registers& registers() const { return registers_; }
@@ -241,6 +236,13 @@ class op {
   using data = amd::ibs_op_data;
   using data2 = amd::ibs_op_data2;
   using data3 = amd::ibs_op_data3;
+
+  static std::uint64_t take(std::span<const std::byte>& raw) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, raw.data(), sizeof word);
+    raw = raw.subspan(sizeof word);
+    return word;
+  }
 
   template <class Erratum>
   static constexpr model_set affected = *find_models(Erratum::models);

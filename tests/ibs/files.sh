@@ -205,6 +205,8 @@ patch 16 $((1 << 40)) && expect_refusal 'bytes for an event, and the limit is 40
 patch 32 $((1 << 50)) && expect_refusal 'events, and the limit is 65536'
 patch $(($(word 24) + $(word 16) - 8)) $((1 << 60)) && expect_refusal 'IDs, and the limit is 2097152'
 patch "$(word 40)" 9 && expect_refusal "damaged at byte $(word 40)"
+patch $(($(word 40) + $(word 48) + 8)) $((17 << 20)) && truncate -s 18M data # Its build IDs.
+expect_refusal 'describe the machine, and the limit is 16777216'
 for size in 0 $((1 << 62)); do
   patch 48 "$size"
   report --json

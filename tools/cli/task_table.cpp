@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <utility>
 
 #include "messages.hpp"
@@ -74,8 +75,9 @@ void task_table::add_mapping(record entry) {
   auto& code = processes_[task.pid].code;
   mapping_count_ -= code.size();
   for (const std::uint64_t edge : {start, end}) {
-    if (auto older = code.lower_bound(edge);
-        older != code.begin() && (--older)->second.end > edge) {
+    const auto later = code.lower_bound(edge);
+    if (later != code.begin() && std::prev(later)->second.end > edge) {
+      const auto older = std::prev(later);
       mapping upper = older->second;
       upper.place.offset += edge - older->first;
       older->second.end = edge;
@@ -143,10 +145,11 @@ code_place task_table::user_code_at(std::int32_t pid, std::uint64_t address) con
   if (owner == processes_.end()) {
     return {};
   }
-  auto found = owner->second.code.upper_bound(address);
-  if (found == owner->second.code.begin() || (--found)->second.end <= address) {
+  const auto later = owner->second.code.upper_bound(address);
+  if (later == owner->second.code.begin() || std::prev(later)->second.end <= address) {
     return {};
   }
+  const auto found = std::prev(later);
   const code_place first = found->second.place;
   return {first.file, first.offset + (address - found->first)};
 }

@@ -38,7 +38,7 @@ namespace detail {
 
 /// Every kernel drops a period's low bits without a word, and newer ones refuse a short period.
 inline void check_ibs_period(std::uint64_t period) {
-  constexpr std::uint64_t step = amd::ibs_op_ctl::op_max_cnt.scale();
+  constexpr std::uint64_t step = decltype(amd::ibs_op_ctl::op_max_cnt)::scale();
   constexpr std::uint64_t shortest = 144;  // arch/x86/events/amd/ibs.c, min_period
   const std::string action = "cannot use the period " + std::to_string(period);
   if (period < shortest) {
@@ -61,7 +61,7 @@ inline void check_ibs_options(const ibs::options& wanted) {
         make<control>(control::ld_lat_en(true), control::ld_lat_thrsh.truncated(steps))));
   };
   constexpr unsigned lowest = threshold(0);
-  constexpr unsigned highest = threshold(control::ld_lat_thrsh.largest());
+  constexpr unsigned highest = threshold(decltype(control::ld_lat_thrsh)::largest());
   check_ibs_period(wanted.period);
   if (const auto cycles = wanted.latency_above; cycles && (*cycles < lowest || *cycles > highest)) {
     throw error(0, "cannot keep only loads above " + std::to_string(*cycles) + " cycles",

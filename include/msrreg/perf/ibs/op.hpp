@@ -11,6 +11,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 namespace msrreg::perf::ibs {
@@ -193,7 +194,7 @@ class op {
   /// Whether the cache that answered held the line modified (HITM), a sign of sharing.
   [[nodiscard]] constexpr std::optional<bool> hit_modified() const {
     const auto state = if_valid(registers_.data2, data2::cache_hit_st, registers_.data3);
-    if (!state || !supplier() || (void_data2_ & data2::cache_hit_st.mask) != 0) {
+    if (!state || !supplier() || is_void(data2::cache_hit_st)) {
       return std::nullopt;
     }
     return state == amd::ibs_cache_state::modified;
@@ -260,8 +261,9 @@ class op {
   }
 
   template <class Field>
-  [[nodiscard]] constexpr bool is_void(Field field) const {
-    return (void_data3_ & field.mask) != 0;
+  [[nodiscard]] constexpr bool is_void(Field /*field*/) const {
+    constexpr bool in_data2 = std::is_same_v<typename Field::register_type, data2>;
+    return ((in_data2 ? void_data2_ : void_data3_) & Field::mask) != 0;
   }
 
   template <class Field>
@@ -271,7 +273,7 @@ class op {
 
   /// What DATA2 names. It is stale unless the op is a load that left the core.
   [[nodiscard]] constexpr std::optional<data_source> supplier() const {
-    if (l1_miss() == false || l2_miss() == false || (void_data2_ & data2::data_src.mask) != 0) {
+    if (l1_miss() == false || l2_miss() == false || is_void(data2::data_src)) {
       return std::nullopt;
     }
     if (registers_.caps[caps::zen4_extensions]) {

@@ -15,12 +15,15 @@ int parse_and_run(int argc, char** argv) {
   CLI::App app{"Decodes, reads, samples and traces x86 model-specific registers.", "msrreg"};
   app.set_version_flag("--version", "msrreg " MSRREG_VERSION);
   app.require_subcommand(0, 1);
-  cli::add_register_commands(app, status);
-  cli::add_offcore_commands(app, status);
-  cli::add_machine_commands(app, status);
-  cli::add_pt_commands(app, status);
-  cli::add_ibs_commands(app, status);
-  cli::add_tracing_commands(app, status);
+  // Describing every command takes longer than decoding a value, so stop at the one that is named.
+  const auto is_named = [&](CLI::App* command) { return argc > 1 && command->check_name(argv[1]); };
+  for (const auto add :
+       {cli::add_register_commands, cli::add_machine_commands, cli::add_offcore_commands,
+        cli::add_ibs_commands, cli::add_pt_commands, cli::add_tracing_commands}) {
+    if (app.get_subcommands(is_named).empty()) {
+      add(app, status);
+    }
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -19,15 +19,25 @@ cli_sources += files('annotate.cpp', 'annotator.cpp', 'interpreter.cpp', 'log_cp
 cli_sources += files('log_machine_check.cpp', 'msr_tracer.cpp', 'trace.cpp', 'trace_filter.cpp', 'trace_report.cpp')
 cli_arguments += files('arguments/tracing.cpp')
 
-cli_library = static_library('cli', cli_sources, dependencies: [msrreg_dep, fmt_dep, json_dep, elf_dep])
+# Loading libstdc++.so, which libfmt.so would bring in, is a third of a whole `msrreg decode`.
+inline_fmt_dep = declare_dependency(
+  dependencies: fmt_dep.partial_dependency(compile_args: true, includes: true),
+  compile_args: '-DFMT_HEADER_ONLY',
+)
+static_runtime = get_option('b_sanitize') != 'none' ? [] : cxx.get_supported_link_arguments(
+  '-static-libstdc++', '-static-libgcc')
+
+cli_needs = [msrreg_dep, inline_fmt_dep, json_dep, elf_dep]
+cli_library = static_library('cli', cli_sources, dependencies: cli_needs)
 cli_dep = declare_dependency(
   link_with: cli_library,
   include_directories: include_directories('..'),
-  dependencies: [msrreg_dep, fmt_dep, json_dep, elf_dep],
+  dependencies: cli_needs,
 )
 
 msrreg = executable('msrreg', 'main.cpp', cli_arguments,
   cpp_args: version_define,
+  link_args: static_runtime,
   dependencies: [cli_dep, cli11_dep],
   install: true,
 )

@@ -163,15 +163,15 @@ struct cppc_req {
 };
 
 /// Records that the hardware could not honour the request.
-/// Also MSR_AMD_CPPC_STATUS. One per thread. Needs CPUID 0x80000008.0.ebx[27] = 1. Sources: AMD64
-/// Architecture Programmer's Manual: volume 2, chapter 17; Linux 6.12; FreeBSD.
+/// Also MSR_AMD_CPPC_STATUS. Needs CPUID 0x80000008.0.ebx[27] = 1. Sources: AMD64 Architecture
+/// Programmer's Manual: volume 2, chapter 17; Linux 6.12; FreeBSD.
 struct cppc_status {
-  static constexpr msr_id msr{"CPPC_STATUS", 0xc001'02b4, access_mode::unknown};
+  static constexpr msr_id msr{"CPPC_STATUS", 0xc001'02b4, access_mode::rw};
   static constexpr const char* models = "since-zen2";
 
   /// Performance fell below the requested MinPerf. Single source: AMD64 Architecture Programmer's
   /// Manual.
-  static constexpr field<cppc_status, bits<1>, access_mode::unknown> min_ex{"MinEx"};
+  static constexpr field<cppc_status, bits<1>> min_ex{"MinEx"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(min_ex);

@@ -108,7 +108,8 @@ struct cpuid_features {
 };
 
 /// The answer to CPUID leaf 0x80000001: ECX above, EDX below.
-/// Also MSR_AMD64_CPUID_EXT_FEAT. Sources: CHIPSEC; Linux after 6.12; Xen; coreboot; AMD openSIL.
+/// Also MSR_AMD64_CPUID_EXT_FEAT. One per thread. Sources: CHIPSEC; Linux after 6.12; Xen;
+/// coreboot; AMD openSIL.
 struct cpuid_ext_features {
   static constexpr msr_id msr{"CPUID_ExtFeatures", 0xc001'1005, access_mode::rw};
   static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
@@ -231,7 +232,7 @@ struct cpuid_ext_features {
 };
 
 /// The answer in EBX to CPUID leaf 7.
-/// Also MSR_AMD64_CPUID_FN_7. Sources: CHIPSEC; Linux 6.12; Xen; coreboot.
+/// Also MSR_AMD64_CPUID_FN_7. One per thread. Sources: CHIPSEC; Linux 6.12; Xen; coreboot.
 struct cpuid_7_features {
   static constexpr msr_id msr{"CPUID_7_Features", 0xc001'1002, access_mode::rw};
   static constexpr const char* models = "zen,bulldozer,jaguar";

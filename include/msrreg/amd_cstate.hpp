@@ -28,25 +28,26 @@ struct cstate_policy {
   static constexpr msr_id msr{"CSTATE_POLICY", 0xc001'0294, access_mode::rw};
   static constexpr const char* models = "zen";
 
-  /// Turns on the CLT mechanism, which public sources name but do not explain.
+  /// The latency of C-states is tracked. Public sources do not say to what end.
   static constexpr field<cstate_policy, bits<62>> clt_en{"CLT_EN"};
-  /// Makes the CIT mechanism sample faster.
+  /// A sampling option of the idle tracker, known only by its name.
   static constexpr field<cstate_policy, bits<61>> cit_fastsample{"CIT_FASTSAMPLE"};
-  /// Turns on the CIT mechanism, which public sources name but do not explain.
+  /// Idle periods are tracked. Public sources do not say to what end.
   static constexpr field<cstate_policy, bits<60>> cit_en{"CIT_EN"};
-  /// Ceiling of the interrupt rate monitor's count.
+  /// A limit of the monitor that watches how often interrupts come; its unit is not published.
   static constexpr field<cstate_policy, bits<59, 56>> irm_maxdepth{"IRM_MAXDEPTH"};
-  /// The count at which the interrupt rate monitor holds off deep sleep.
+  /// That monitor's threshold; its unit and effect are not published.
   static constexpr field<cstate_policy, bits<55, 52>> irm_threshold{"IRM_THRESHOLD"};
-  /// How the interrupt rate monitor treats interrupts that come in a burst.
+  /// That monitor's setting for bursts of interrupts; its codes are not published.
   static constexpr field<cstate_policy, bits<51, 49>> irm_bursten{"IRM_BURSTEN"};
-  /// How fast the interrupt rate monitor's count decays.
+  /// How fast that monitor counts down; its unit is not published.
   static constexpr field<cstate_policy, bits<48, 44>> irm_decrrate{"IRM_DECRRATE"};
-  /// What a wasted cache flush does to the success count: 0 resets it, 1 to 3 subtract that much.
+  /// What an early wake-up does to the count of successful cache flushes: 0 resets it, 1 to 3
+  /// subtract that much.
   static constexpr field<cstate_policy, bits<43, 42>> cfsm_mispredact{"CFSM_MISPREDACT"};
-  /// The success count that the cache flush monitor asks for; 0 turns it off.
+  /// Threshold on that count; 0 turns the monitor off.
   static constexpr field<cstate_policy, bits<41, 39>> cfsm_threshold{"CFSM_THRESHOLD"};
-  /// How long a sleep must last for its cache flush to count as a success.
+  /// A time that the same monitor uses; its unit is not published.
   static constexpr field<cstate_policy, bits<38, 32>> cfsm_duration{"CFSM_DURATION"};
   /// Lets the core go on from C1 to C1E.
   static constexpr field<cstate_policy, bits<29>> c1e_en{"C1E_EN"};
@@ -85,8 +86,12 @@ struct cstate_config {
   static constexpr field<cstate_config, bits<55>> ccr2_cc1e_en{"CCR2_CC1E_EN"};
   /// Ticks that request 2 waits before it flushes the caches. Sources: illumos; CoreFreq.
   static constexpr field<cstate_config, bits<54, 48>> ccr2_cfoh_tmrlen{"CCR2_CFOHTMR_LEN"};
+  /// Request 1 may use CC1E. Single source: CoreFreq.
+  static constexpr field<cstate_config, bits<47>> ccr1_cc1e_en{"CCR1_CC1E_EN"};
   /// Ticks that request 1 waits before it flushes the caches. Sources: illumos; CoreFreq.
   static constexpr field<cstate_config, bits<46, 40>> ccr1_cfoh_tmrlen{"CCR1_CFOHTMR_LEN"};
+  /// Request 0 may use CC1E. Single source: CoreFreq.
+  static constexpr field<cstate_config, bits<39>> ccr0_cc1e_en{"CCR0_CC1E_EN"};
   /// Ticks that request 0 waits before it flushes the caches. Sources: illumos; CoreFreq.
   static constexpr field<cstate_config, bits<38, 32>> ccr0_cfoh_tmrlen{"CCR0_CFOHTMR_LEN"};
   /// Request 2 may power the core off (CC6). Sources: illumos; CoreFreq.
@@ -103,8 +108,9 @@ struct cstate_config {
   static constexpr field<cstate_config, bits<5, 0>> ccr0_cc1_dfs_id{"CCR0_CC1DFSID"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(ccr2_cc1e_en, ccr2_cfoh_tmrlen, ccr1_cfoh_tmrlen, ccr0_cfoh_tmrlen, ccr2_cc6_en,
-        ccr2_cc1_dfs_id, ccr1_cc6_en, ccr1_cc1_dfs_id, ccr0_cc6_en, ccr0_cc1_dfs_id);
+    return use(ccr2_cc1e_en, ccr2_cfoh_tmrlen, ccr1_cc1e_en, ccr1_cfoh_tmrlen, ccr0_cc1e_en,
+        ccr0_cfoh_tmrlen, ccr2_cc6_en, ccr2_cc1_dfs_id, ccr1_cc6_en, ccr1_cc1_dfs_id, ccr0_cc6_en,
+        ccr0_cc1_dfs_id);
   }
 
   template <unsigned Index>

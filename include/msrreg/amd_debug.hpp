@@ -157,7 +157,7 @@ struct dr_addr_mask {
 /// The events that user space may record with lightweight profiling.
 /// Needs CPUID 0x80000001.0.ecx[15] = 1. Single source: Xen.
 struct lwp_cfg {
-  static constexpr msr_id msr{"LWP_CFG", 0xc000'0105, access_mode::rw};
+  static constexpr msr_id msr{"LWP_CFG", 0xc000'0105, access_mode::unknown};
   static constexpr const char* models = "bulldozer";
 
   static constexpr auto unpack_fields(auto use) {
@@ -168,7 +168,7 @@ struct lwp_cfg {
 /// The address of the running thread's control block for lightweight profiling.
 /// Needs CPUID 0x80000001.0.ecx[15] = 1. Single source: Xen.
 struct lwp_cbaddr {
-  static constexpr msr_id msr{"LWP_CBADDR", 0xc000'0106, access_mode::rw};
+  static constexpr msr_id msr{"LWP_CBADDR", 0xc000'0106, access_mode::unknown};
   static constexpr const char* models = "bulldozer";
 
   static constexpr auto unpack_fields(auto use) {

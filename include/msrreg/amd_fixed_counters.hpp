@@ -8,30 +8,30 @@
 // NOLINTBEGIN(*-c-arrays,*-nested-conditional-*,*-simplify-boolean-expr)
 namespace msrreg::amd {
 
-/// Counts like MPERF, but no other software can reset it.
+/// Counts like MPERF, but apart from it. HWCR's EffFreqReadOnlyLock stops software from writing it.
 /// One per thread. Sources: AMD64 Architecture Programmer's Manual; CHIPSEC; AMD's family 17h
 /// register reference, as RyzMasterRace transcribes it.
 struct mperf_read_only {
-  static constexpr msr_id msr{"MPerfReadOnly", 0xc000'00e7, access_mode::ro};
+  static constexpr msr_id msr{"MPerfReadOnly", 0xc000'00e7, access_mode::rw};
   static constexpr const char* models = "zen";
 
   /// Time not idle, at the P0 frequency.
-  static constexpr field<mperf_read_only, bits<63, 0>, access_mode::ro> ticks{"Ticks"};
+  static constexpr field<mperf_read_only, bits<63, 0>> ticks{"Ticks"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(ticks);
   }
 };
 
-/// Counts like APERF, but no other software can reset it.
+/// Counts like APERF, but apart from it. HWCR's EffFreqReadOnlyLock stops software from writing it.
 /// One per thread. Sources: AMD64 Architecture Programmer's Manual; CHIPSEC; AMD's family 17h
 /// register reference, as RyzMasterRace transcribes it.
 struct aperf_read_only {
-  static constexpr msr_id msr{"APerfReadOnly", 0xc000'00e8, access_mode::ro};
+  static constexpr msr_id msr{"APerfReadOnly", 0xc000'00e8, access_mode::rw};
   static constexpr const char* models = "zen";
 
   /// Real cycles while not idle.
-  static constexpr field<aperf_read_only, bits<63, 0>, access_mode::ro> cycles{"Cycles"};
+  static constexpr field<aperf_read_only, bits<63, 0>> cycles{"Cycles"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(cycles);
@@ -42,11 +42,11 @@ struct aperf_read_only {
 /// Also MSR_F17H_IRPERF. One per thread. Needs CPUID 0x80000008.0.ebx[1] = 1. Sources: Linux 6.12;
 /// CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it.
 struct irperf {
-  static constexpr msr_id msr{"IRPerfCount", 0xc000'00e9, access_mode::ro};
+  static constexpr msr_id msr{"IRPerfCount", 0xc000'00e9, access_mode::rw};
   static constexpr const char* models = "zen";
 
   /// The count so far; Zen 3 keeps 48 bits of it.
-  static constexpr field<irperf, bits<63, 0>, access_mode::ro> instructions{"Instructions"};
+  static constexpr field<irperf, bits<63, 0>> instructions{"Instructions"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(instructions);

@@ -137,7 +137,7 @@ struct ibs_fetch_ctl {
   static constexpr field<ibs_fetch_ctl, bits<48>> fetch_en{"IbsFetchEn"};
   /// Time from the start of the fetch until it finished or was abandoned. In cycles. Valid if
   /// fetch_val. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS Toolkit; libpfm4.
-  static constexpr field<ibs_fetch_ctl, bits<47, 32>> fetch_lat{"IbsFetchLat"};
+  static constexpr field<ibs_fetch_ctl, bits<47, 32>, access_mode::ro> fetch_lat{"IbsFetchLat"};
   /// Fetches counted so far in this interval. Sources: CHIPSEC; Linux 6.12; FreeBSD; AMD IBS
   /// Toolkit; libpfm4.
   static constexpr field<ibs_fetch_ctl, concat<bits<31, 16>, zeros<4>>> fetch_cnt{"IbsFetchCnt"};

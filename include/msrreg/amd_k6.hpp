@@ -50,7 +50,7 @@ struct k6_epmr {
 /// Reports the stepping and the clock ratio that the CPU runs with.
 /// Also MSR_K6_PSOR. Single source: Linux 6.12.
 struct k6_psor {
-  static constexpr msr_id msr{"PSOR", 0xc000'0087, access_mode::ro};
+  static constexpr msr_id msr{"PSOR", 0xc000'0087, access_mode::unknown};
   static constexpr const char* models = "k6";
 
   static constexpr auto unpack_fields(auto use) {

@@ -292,7 +292,7 @@ struct pstate_def_k10 {
 };
 
 /// The clock that the core runs at this instant, boost included.
-/// Also HARDWARE_PSTATE_STATUS. One per core. Sources: CoreFreq; LibreHardwareMonitor.
+/// Also HARDWARE_PSTATE_STATUS. Sources: CoreFreq; LibreHardwareMonitor.
 struct hw_pstate_status {
   static constexpr msr_id msr{"HW_PSTATE_STATUS", 0xc001'0293, access_mode::ro};
   static constexpr const char* models = "zen";
@@ -341,7 +341,10 @@ struct pmgt_misc {
 
   /// The package may power down once all of its cores are in CC6.
   static constexpr field<pmgt_misc, bits<32>> pc6_en{"PC6En"};
-  /// Capability code of core performance boost.
+  /// The highest core clock is 50 MHz above what MaxCpuCof says. Single source: CoreFreq.
+  static constexpr field<pmgt_misc, bits<30>, access_mode::ro>
+      max_cpu_cof_plus_50{"MaxCpuCofPlus50"};
+  /// What boost the part offers, in a code that is not published.
   static constexpr field<pmgt_misc, bits<28, 26>, access_mode::unknown> cpb_cap{"CpbCap"};
   /// Code of the highest data fabric clock that the part allows.
   static constexpr field<pmgt_misc, bits<25, 21>, access_mode::unknown> max_df_cof{"MaxDFCof"};
@@ -359,8 +362,8 @@ struct pmgt_misc {
       cur_hw_pstate_limit{"CurHwPstateLimit"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(pc6_en, cpb_cap, max_df_cof, max_cpu_cof, cur_df_vid, df_pstate_dis, startup_pstate,
-        cur_hw_pstate_limit);
+    return use(pc6_en, max_cpu_cof_plus_50, cpb_cap, max_df_cof, max_cpu_cof, cur_df_vid,
+        df_pstate_dis, startup_pstate, cur_hw_pstate_limit);
   }
 };
 
@@ -440,29 +443,31 @@ struct fidvid_ctl {
 /// PowerNow!: the multiplier and voltage in force, at reset and at most.
 /// Also MSR_FIDVID_STATUS, MSR_K7_FID_VID_STATUS. Sources: Linux 6.12; Xen; coreboot.
 struct fidvid_status {
-  static constexpr msr_id msr{"FIDVID_STATUS", 0xc001'0042, access_mode::ro};
+  static constexpr msr_id msr{"FIDVID_STATUS", 0xc001'0042, access_mode::unknown};
   static constexpr const char* models = "k7,k8";
 
   /// Code of the highest working voltage. Sources: Linux 6.12: drivers/cpufreq/powernow-k8.h;
   /// CoreFreq.
-  static constexpr field<fidvid_status, bits<53, 48>, access_mode::ro> max_vid{"MaxVid"};
+  static constexpr field<fidvid_status, bits<53, 48>, access_mode::unknown> max_vid{"MaxVid"};
   /// The voltage code after a reset. Sources: Linux 6.12: drivers/cpufreq/powernow-k8.h; CoreFreq.
-  static constexpr field<fidvid_status, bits<45, 40>, access_mode::ro> start_vid{"StartVid"};
+  static constexpr field<fidvid_status, bits<45, 40>, access_mode::unknown> start_vid{"StartVid"};
   /// The voltage code in force. Sources: Linux 6.12: drivers/cpufreq/powernow-k8.h; CoreFreq.
-  static constexpr field<fidvid_status, bits<37, 32>, access_mode::ro> curr_vid{"CurrVid"};
+  static constexpr field<fidvid_status, bits<37, 32>, access_mode::unknown> curr_vid{"CurrVid"};
   /// A change is still under way. On k8. Sources: Linux 6.12: drivers/cpufreq/powernow-k8.h;
   /// CoreFreq.
-  static constexpr field<fidvid_status, bits<31>, access_mode::ro> fid_vid_pending{"FidVidPending"};
+  static constexpr field<fidvid_status, bits<31>, access_mode::unknown>
+      fid_vid_pending{"FidVidPending"};
   /// Code of the highest voltage allowed during a change. On k8. Sources: Linux 6.12:
   /// drivers/cpufreq/powernow-k8.h; CoreFreq.
-  static constexpr field<fidvid_status, bits<29, 24>, access_mode::ro> max_ramp_vid{"MaxRampVid"};
+  static constexpr field<fidvid_status, bits<29, 24>, access_mode::unknown>
+      max_ramp_vid{"MaxRampVid"};
   /// Code of the highest multiplier. Sources: Linux 6.12: drivers/cpufreq/powernow-k8.h; CoreFreq.
-  static constexpr field<fidvid_status, bits<21, 16>, access_mode::ro> max_fid{"MaxFid"};
+  static constexpr field<fidvid_status, bits<21, 16>, access_mode::unknown> max_fid{"MaxFid"};
   /// The multiplier code after a reset. Sources: Linux 6.12: drivers/cpufreq/powernow-k8.h;
   /// CoreFreq.
-  static constexpr field<fidvid_status, bits<13, 8>, access_mode::ro> start_fid{"StartFid"};
+  static constexpr field<fidvid_status, bits<13, 8>, access_mode::unknown> start_fid{"StartFid"};
   /// The multiplier code in force. Sources: Linux 6.12: drivers/cpufreq/powernow-k8.h; CoreFreq.
-  static constexpr field<fidvid_status, bits<5, 0>, access_mode::ro> curr_fid{"CurrFid"};
+  static constexpr field<fidvid_status, bits<5, 0>, access_mode::unknown> curr_fid{"CurrFid"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(max_vid, start_vid, curr_vid, fid_vid_pending, max_ramp_vid, max_fid, start_fid,

@@ -9,8 +9,8 @@
 namespace msrreg::amd {
 
 /// The scale of the energy counters.
-/// Also MSR_RAPL_PWR_UNIT, MSR_AMD_RAPL_POWER_UNIT. One per package. Needs CPUID
-/// 0x80000007.0.edx[14] = 1. Sources: CHIPSEC; Linux 6.12.
+/// Also MSR_RAPL_PWR_UNIT, MSR_AMD_RAPL_POWER_UNIT. Needs CPUID 0x80000007.0.edx[14] = 1. Sources:
+/// CHIPSEC; Linux 6.12.
 struct rapl_pwr_unit {
   static constexpr msr_id msr{"RAPL_PWR_UNIT", 0xc001'0299, access_mode::ro};
   static constexpr const char* models = "zen";

@@ -238,8 +238,8 @@ struct vm_page_flush {
 };
 
 /// Start of the reverse map table, which records who owns each page. Frozen once SNP is on.
-/// Also LS_RMP_BASE, MSR_AMD64_RMP_BASE. Needs CPUID 0x8000001f.0.eax[4] = 1. Sources: CHIPSEC;
-/// Linux 6.12; AMD openSIL.
+/// Also LS_RMP_BASE, MSR_AMD64_RMP_BASE. One per core. Needs CPUID 0x8000001f.0.eax[4] = 1.
+/// Sources: CHIPSEC; Linux 6.12; AMD openSIL.
 struct rmp_base {
   static constexpr msr_id msr{"RMP_BASE", 0xc001'0132, access_mode::rw};
   static constexpr const char* models = "since-zen3";
@@ -253,8 +253,8 @@ struct rmp_base {
 };
 
 /// End of the reverse map table. Frozen once SNP is on.
-/// Also LS_RMP_END, MSR_AMD64_RMP_END. Needs CPUID 0x8000001f.0.eax[4] = 1. Sources: CHIPSEC; Linux
-/// 6.12; AMD openSIL.
+/// Also LS_RMP_END, MSR_AMD64_RMP_END. One per core. Needs CPUID 0x8000001f.0.eax[4] = 1. Sources:
+/// CHIPSEC; Linux 6.12; AMD openSIL.
 struct rmp_end {
   static constexpr msr_id msr{"RMP_END", 0xc001'0133, access_mode::rw};
   static constexpr const char* models = "since-zen3";
@@ -270,7 +270,7 @@ struct rmp_end {
 /// Tells a guest with a secure TSC how fast it ticks, in MHz.
 /// Also MSR_AMD64_GUEST_TSC_FREQ. Single source: Linux after 6.12.
 struct guest_tsc_freq {
-  static constexpr msr_id msr{"GUEST_TSC_FREQ", 0xc001'0134, access_mode::ro};
+  static constexpr msr_id msr{"GUEST_TSC_FREQ", 0xc001'0134, access_mode::unknown};
   static constexpr const char* models = "since-zen3";
 
   static constexpr auto unpack_fields(auto use) {

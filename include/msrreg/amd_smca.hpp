@@ -380,8 +380,8 @@ struct smca_config {
       /*stride=*/16, /*first=*/0};
   static constexpr const char* models = "zen";
 
-  /// What happens when a deferred error is logged. Valid if deferred_int_type_supported. Sources:
-  /// CHIPSEC; Linux 6.12; AMD openSIL.
+  /// How software hears of deferred errors. Valid if deferred_int_type_supported. Sources: CHIPSEC;
+  /// Linux 6.12; AMD openSIL.
   static constexpr field<smca_config, bits<38, 37>, access_mode::rw, smca_interrupt>
       deferred_int_type{"DeferredIntType"};
   /// Deferred errors go to STATUS and ADDR as well as to DESTAT and DEADDR. Valid if
@@ -470,12 +470,12 @@ struct smca_misc0 {
   static constexpr const char* models = "zen";
 
   /// The register is implemented. Sources: CHIPSEC; Linux 6.12.
-  static constexpr field<smca_misc0, bits<63>, access_mode::ro> valid{"Valid"};
+  static constexpr field<smca_misc0, bits<63>> valid{"Valid"};
   /// It has a counter. Valid if valid. Sources: CHIPSEC; Linux 6.12.
-  static constexpr field<smca_misc0, bits<62>, access_mode::ro> counter_present{"CntP"};
+  static constexpr field<smca_misc0, bits<62>> counter_present{"CntP"};
   /// Firmware keeps the counter to itself, and writes are ignored. Valid if valid. Sources:
   /// CHIPSEC; Linux 6.12.
-  static constexpr field<smca_misc0, bits<61>, access_mode::ro> locked{"Locked"};
+  static constexpr field<smca_misc0, bits<61>> locked{"Locked"};
   /// The counter can interrupt. Valid if valid. Sources: CHIPSEC; Linux 6.12.
   static constexpr field<smca_misc0, bits<60>> interrupt_present{"IntP"};
   /// Index into the APIC's extended local vector table. Valid if valid. Sources: CHIPSEC; Linux
@@ -693,12 +693,12 @@ struct smca_misc1 {
   static constexpr const char* models = "zen";
 
   /// The register is implemented. Sources: CHIPSEC; Linux 6.12.
-  static constexpr field<smca_misc1, bits<63>, access_mode::ro> valid{"Valid"};
+  static constexpr field<smca_misc1, bits<63>> valid{"Valid"};
   /// It has a counter. Valid if valid. Sources: CHIPSEC; Linux 6.12.
-  static constexpr field<smca_misc1, bits<62>, access_mode::ro> counter_present{"CntP"};
+  static constexpr field<smca_misc1, bits<62>> counter_present{"CntP"};
   /// Firmware keeps the counter to itself, and writes are ignored. Valid if valid. Sources:
   /// CHIPSEC; Linux 6.12.
-  static constexpr field<smca_misc1, bits<61>, access_mode::ro> locked{"Locked"};
+  static constexpr field<smca_misc1, bits<61>> locked{"Locked"};
   /// The counter can interrupt. Valid if valid. Sources: CHIPSEC; Linux 6.12.
   static constexpr field<smca_misc1, bits<60>> interrupt_present{"IntP"};
   /// Index into the APIC's extended local vector table. Valid if valid. Sources: CHIPSEC; Linux
@@ -778,7 +778,7 @@ struct smca_synd2 {
 };
 
 /// The Pentium's machine-check address, kept as another way to bank 0's ADDR.
-/// One per thread. Single source: CHIPSEC.
+/// Single source: CHIPSEC.
 struct mca_addr_ls {
   static constexpr msr_id msr{"MCA_ADDR_LS", 0x0, access_mode::rw};
   static constexpr const char* models = "zen";
@@ -798,7 +798,7 @@ struct mca_addr_ls {
 };
 
 /// The Pentium's machine-check type, kept as another way to bank 0's STATUS.
-/// One per thread. Single source: CHIPSEC.
+/// Single source: CHIPSEC.
 struct mca_status_ls {
   static constexpr msr_id msr{"MCA_STATUS_LS", 0x1, access_mode::rw};
   static constexpr const char* models = "zen";

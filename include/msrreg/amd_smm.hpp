@@ -18,7 +18,8 @@ enum class smm_memory_type : std::uint8_t {
 };
 
 /// Where this thread's SMI handler and save area are. HWCR's SmmLock freezes it.
-/// Also AMD_64_SMM_BASE. Sources: CHIPSEC; TianoCore EDK II, MdePkg; coreboot; AMD openSIL.
+/// Also AMD_64_SMM_BASE. One per thread. Sources: CHIPSEC; TianoCore EDK II, MdePkg; coreboot; AMD
+/// openSIL.
 struct smm_base {
   static constexpr msr_id msr{"SMM_BASE", 0xc001'0111, access_mode::rw};
   static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
@@ -85,7 +86,7 @@ struct smm_mask {
 };
 
 /// Lets a hypervisor step through SMM entry and exit by hand. It faults once SmmLock is set.
-/// Single source: CHIPSEC.
+/// One per thread. Single source: CHIPSEC.
 struct smm_ctl {
   static constexpr msr_id msr{"SMM_CTL", 0xc001'0116, access_mode::wo};
   static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
@@ -96,7 +97,7 @@ struct smm_ctl {
   static constexpr field<smm_ctl, bits<3>, access_mode::wo> smm_exit{"SmmExit"};
   /// Tell the chipset that SMM has begun.
   static constexpr field<smm_ctl, bits<2>, access_mode::wo> smi_cycle{"SmiCycle"};
-  /// Enter SMM.
+  /// Put the core into system management mode, as an SMI would.
   static constexpr field<smm_ctl, bits<1>, access_mode::wo> smm_enter{"SmmEnter"};
   /// Drop the SMI that is waiting.
   static constexpr field<smm_ctl, bits<0>, access_mode::wo> smm_dismiss{"SmmDismiss"};
@@ -107,14 +108,13 @@ struct smm_ctl {
 };
 
 /// Which of the core's own sources raised the SMI that was last dismissed.
-/// Sources: CHIPSEC; AMD openSIL.
+/// One per thread. Sources: CHIPSEC; AMD openSIL.
 struct local_smi_status {
-  static constexpr msr_id msr{"LocalSmiStatus", 0xc001'011a, access_mode::unknown};
+  static constexpr msr_id msr{"LocalSmiStatus", 0xc001'011a, access_mode::rw};
   static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
 
   /// The word of the same name in the SMM save area. Single source: CHIPSEC.
-  static constexpr field<local_smi_status, bits<31, 0>, access_mode::unknown>
-      status_bits{"LocalSmiStatus"};
+  static constexpr field<local_smi_status, bits<31, 0>> status_bits{"LocalSmiStatus"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(status_bits);
@@ -122,7 +122,7 @@ struct local_smi_status {
 };
 
 /// Trap {n}: raises an SMI before a matching port or configuration access.
-/// Single source: CHIPSEC.
+/// One per thread. Single source: CHIPSEC.
 struct smi_on_io_trap {
   static constexpr msr_id msr{"SMI_ON_IO_TRAP{n}", 0xc001'0050, access_mode::rw, /*count=*/4,
       /*stride=*/1, /*first=*/0};
@@ -173,7 +173,7 @@ struct smi_on_io_trap_ctl {
 };
 
 /// The port access by which one core has the chipset send an SMI to all.
-/// Single source: CHIPSEC.
+/// One per thread. Single source: CHIPSEC.
 struct smi_trig_io_cycle {
   static constexpr msr_id msr{"SmiTrigIoCycle", 0xc001'0056, access_mode::rw};
   static constexpr const char* models = "zen,k10,bobcat,bulldozer,jaguar";
@@ -184,7 +184,7 @@ struct smi_trig_io_cycle {
   static constexpr field<smi_trig_io_cycle, bits<25>> io_cycle_en{"IoCycleEn"};
   /// The byte to write.
   static constexpr field<smi_trig_io_cycle, bits<23, 16>> io_data{"IoData"};
-  /// The port.
+  /// Where in I/O space the access goes.
   static constexpr field<smi_trig_io_cycle, bits<15, 0>> io_port_address{"IoPortAddress"};
 
   static constexpr auto unpack_fields(auto use) {

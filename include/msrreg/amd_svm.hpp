@@ -18,7 +18,7 @@ struct vm_cr {
   /// Setting SVME in EFER faults. Sources: CHIPSEC; Linux 6.12; Xen.
   static constexpr field<vm_cr, bits<4>> svme_disable{"SvmeDisable"};
   /// SvmeDisable is frozen, until a reset or the right SvmLockKey. Sources: CHIPSEC; Linux 6.12.
-  static constexpr field<vm_cr, bits<3>, access_mode::once> lock{"Lock"};
+  static constexpr field<vm_cr, bits<3>, access_mode::unknown> lock{"Lock"};
   /// The A20 gate cannot fold addresses. SKINIT sets it. Single source: VMware vmmon, x86msr.h.
   static constexpr field<vm_cr, bits<2>> a20_mask_dis{"DisA20M"};
   /// INIT raises a security exception, so that secrets can be wiped first. SKINIT sets it. Sources:

@@ -52,7 +52,7 @@ struct hwcr {
   static constexpr field<hwcr, bits<25>> cpb_dis{"CpbDis"};
   /// The TSC ticks at the frequency of P0. On zen, k10, bobcat, bulldozer, jaguar. Sources:
   /// CHIPSEC; Xen.
-  static constexpr field<hwcr, bits<24>, access_mode::ro> tsc_freq_sel{"TscFreqSel"};
+  static constexpr field<hwcr, bits<24>, access_mode::unknown> tsc_freq_sel{"TscFreqSel"};
   /// The TSC keeps its rate even if P0 is redefined later. On zen. Sources: CHIPSEC; CoreFreq.
   static constexpr field<hwcr, bits<21>> lock_tsc_to_current_p0{"LockTscToCurrentP0"};
   /// IN and OUT on the PCI configuration ports 0xcf8 to 0xcff fault. On zen, k10, bobcat,
@@ -72,7 +72,7 @@ struct hwcr {
   /// Do not tell the chipset when the core enters SMM. On zen, k8, k10, bobcat, bulldozer, jaguar.
   /// Sources: CHIPSEC; coreboot.
   static constexpr field<hwcr, bits<13>> smi_sp_cyc_dis{"SmiSpCycDis"};
-  /// Tell the chipset when the core wakes from HLT. On k8. Single source: coreboot.
+  /// Tell the chipset when the core wakes from HLT. On k8, bulldozer. Sources: coreboot; CoreFreq.
   static constexpr field<hwcr, bits<12>> hlt_exit_sp_cyc_en{"HltXSpCycEn"};
   /// User space may run MONITOR and MWAIT. On zen, k10, bobcat, bulldozer, jaguar. Sources:
   /// CHIPSEC; CoreFreq.
@@ -128,7 +128,7 @@ struct syscfg {
   static constexpr field<syscfg, bits<24>, access_mode::once> snp_en{"SecureNestedPagingEn"};
   /// Pages can be encrypted, which takes some physical address bits away. On zen. Needs CPUID
   /// 0x8000001f.0.eax[0] = 1. Sources: CHIPSEC; Linux 6.12; coreboot.
-  static constexpr field<syscfg, bits<23>, access_mode::once> mem_encrypt_en{"SMEE"};
+  static constexpr field<syscfg, bits<23>, access_mode::unknown> mem_encrypt_en{"SMEE"};
   /// Memory from 4 GiB up to TOM2 is write-back without an MTRR for it. Sources: CHIPSEC; Xen;
   /// coreboot; AMD openSIL.
   static constexpr field<syscfg, bits<22>> tom2_force_write_back{"Tom2ForceMemTypeWB"};
@@ -282,8 +282,8 @@ struct nb_cfg {
   static constexpr msr_id msr{"NB_CFG", 0xc001'001f, access_mode::rw};
   static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
-  /// The core number is in the low bits of the initial APIC id, and the node above it. On k8, k10.
-  /// Single source: coreboot.
+  /// APIC ids start out with the core number lowest, and the node above it. On k8, k10. Single
+  /// source: coreboot.
   static constexpr field<nb_cfg, bits<54>> init_apic_id_cpu_id_lo{"InitApicIdCpuIdLo"};
   /// Port 0xcf8 reaches all 4 KiB of a PCI function's configuration space. On zen, k10, bobcat,
   /// bulldozer, jaguar. Single source: Linux 6.12: arch/x86/pci/amd_bus.c.
@@ -341,7 +341,7 @@ struct patch_level {
 /// Loads a microcode patch from the virtual address that is written here.
 /// Also MSR_AMD64_PATCH_LOADER. Sources: Linux 6.12; Xen; coreboot; AMD openSIL.
 struct patch_loader {
-  static constexpr msr_id msr{"PATCH_LOADER", 0xc001'0020, access_mode::wo};
+  static constexpr msr_id msr{"PATCH_LOADER", 0xc001'0020, access_mode::unknown};
   static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
   static constexpr auto unpack_fields(auto use) {
@@ -350,7 +350,7 @@ struct patch_loader {
 };
 
 /// Part {n} of the brand string that CPUID reports, which firmware writes at boot.
-/// Sources: CHIPSEC; AMD openSIL.
+/// One per thread. Sources: CHIPSEC; AMD openSIL.
 struct proc_name_string {
   static constexpr msr_id msr{"ProcNameString{n}", 0xc001'0030, access_mode::rw, /*count=*/6,
       /*stride=*/1, /*first=*/0};

@@ -283,7 +283,7 @@ struct bp_cfg {
 };
 
 /// Holds Zen 2's defence against branch type confusion (Retbleed).
-/// Also MSR_ZEN2_SPECTRAL_CHICKEN. One per thread. Sources: Linux 6.12; Xen; CoreFreq.
+/// Also MSR_ZEN2_SPECTRAL_CHICKEN. Sources: Linux 6.12; Xen; CoreFreq.
 struct de_cfg2 {
   static constexpr msr_id msr{"DE_CFG2", 0xc001'10e3, access_mode::rw};
   static constexpr const char* models = "zen2";

@@ -36,7 +36,7 @@ struct br_detect_ctrl {
   static constexpr field<br_detect_ctrl, bits<2>> freeze_lbr{"EnLBRFrz"};
   /// Tripping raises an interrupt.
   static constexpr field<br_detect_ctrl, bits<1>> en_except{"EnExcept"};
-  /// Monitoring is on.
+  /// The counters watch branches, and can trip.
   static constexpr field<br_detect_ctrl, bits<0>> en_monitoring{"EnMonitoring"};
 
   static constexpr auto unpack_fields(auto use) {

@@ -96,8 +96,8 @@ enum class irtl_unit : std::uint8_t {
 
 /// The deepest package C-state allowed, and whether the hardware may choose a shallower state than
 /// software asks for.
-/// Also MSR_NHM_SNB_PKG_CST_CFG_CTL. One per core. Sources: Linux 6.12; Xen; TianoCore EDK II,
-/// MdePkg; coreboot; Intel pepc; CoreFreq.
+/// Also MSR_NHM_SNB_PKG_CST_CFG_CTL. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg; coreboot;
+/// Intel pepc; CoreFreq.
 struct pkg_cst_config_control {
   static constexpr msr_id msr{"MSR_PKG_CST_CONFIG_CONTROL", 0xe2, access_mode::rw};
   static constexpr const char* models = "since-nehalem,atom,knights-landing";
@@ -129,7 +129,7 @@ struct pkg_cst_config_control {
   static constexpr field<pkg_cst_config_control, bits<16>> auto_conversion{"AutoConversion"};
   /// The low 16 bits are fixed until reset (the firmware option CFG Lock). Sources: Linux 6.12;
   /// TianoCore EDK II, MdePkg; coreboot.
-  static constexpr field<pkg_cst_config_control, bits<15>> lock{"Lock"};
+  static constexpr field<pkg_cst_config_control, bits<15>, access_mode::once> lock{"Lock"};
   /// Reading the ports in PMG_IO_CAPTURE_BASE acts as MWAIT. Sources: TianoCore EDK II, MdePkg;
   /// coreboot.
   static constexpr field<pkg_cst_config_control, bits<10>>
@@ -178,7 +178,7 @@ struct pkg_cst_config_control {
 };
 
 /// The I/O ports whose reads become MWAIT, for systems that idle through ACPI's P_LVLx.
-/// One per core. Sources: TianoCore EDK II, MdePkg; coreboot.
+/// Sources: TianoCore EDK II, MdePkg; coreboot.
 struct pmg_io_capture_base {
   static constexpr msr_id msr{"MSR_PMG_IO_CAPTURE_BASE", 0xe4, access_mode::rw};
   static constexpr const char* models =
@@ -228,8 +228,7 @@ struct power_ctl {
   static constexpr field<power_ctl, bits<19>> energy_efficiency_disable{"EnergyEfficiencyDisable"};
   /// The platform may override the balance of power and performance. Single source: CoreFreq.
   static constexpr field<power_ctl, bits<18>> platform_override{"PlatformOverride"};
-  /// Ramp the voltage at the fast rate when a snoop or interrupt wakes the package. Single source:
-  /// CoreFreq.
+  /// An option for the wake-ups that snoops cause, known only by its name. Single source: CoreFreq.
   static constexpr field<power_ctl, bits<3>> fast_break_snoop{"FastBreakSnoop"};
   /// Memory may enter self-refresh in package C2. Single source: CoreFreq.
   static constexpr field<power_ctl, bits<2>> self_refresh_in_pc2{"SelfRefreshInPC2"};
@@ -331,7 +330,7 @@ struct pkgc7_irtl {
 };
 
 /// How long an interrupt may wait for the package to leave C{n}.
-/// One per package. Single source: Linux 6.12; Xen.
+/// Single source: Linux 6.12; Xen.
 struct deep_pkgc_irtl {
   static constexpr msr_id msr{"MSR_PKGC{n}_IRTL", 0x633, access_mode::rw, /*count=*/3, /*stride=*/1,
       /*first=*/8};
@@ -587,7 +586,8 @@ struct knl_core_c6_residency {
   }
 };
 
-/// Time that a module of Atom cores and their shared L2 cache have spent in C6.
+/// Time that a module of Atom cores and their shared L2 cache have spent in C6. Linux takes it to
+/// count at the TSC's rate; Intel's manual says 1 MHz.
 /// Also MSR_MODULE_C6_RES_MS. One per module. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
 struct module_c6_residency {
   static constexpr msr_id msr{"MSR_MC6_RESIDENCY_COUNTER", 0x664, access_mode::ro};

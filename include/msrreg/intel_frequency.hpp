@@ -163,7 +163,7 @@ struct platform_info {
 };
 
 /// Lets firmware lower the base ratio from the next reset, and holds the overclocking lock.
-/// Also CLOCK_FLEX_MAX. One per package. Sources: coreboot; CoreFreq.
+/// Also CLOCK_FLEX_MAX. Sources: coreboot; CoreFreq.
 struct flex_ratio {
   static constexpr msr_id msr{"MSR_FLEX_RATIO", 0x194, access_mode::rw};
   static constexpr const char* models = "since-nehalem,atom,core2";
@@ -541,16 +541,17 @@ struct turbo_activation_ratio {
 /// The ratios below turbo on Bay Trail and Cherry Trail, as multiples of the clock in FSB_FREQ.
 /// Single source: Linux 6.12.
 struct atom_core_ratios {
-  static constexpr msr_id msr{"MSR_ATOM_CORE_RATIOS", 0x66a, access_mode::ro};
+  static constexpr msr_id msr{"MSR_ATOM_CORE_RATIOS", 0x66a, access_mode::unknown};
   static constexpr const char* models = "silvermont,airmont";
 
   /// Highest ratio outside turbo.
-  static constexpr field<atom_core_ratios, bits<22, 16>, access_mode::ro> base_ratio{"BaseRatio"};
+  static constexpr field<atom_core_ratios, bits<22, 16>, access_mode::unknown>
+      base_ratio{"BaseRatio"};
   /// Lowest ratio that P-states use.
-  static constexpr field<atom_core_ratios, bits<14, 8>, access_mode::ro>
+  static constexpr field<atom_core_ratios, bits<14, 8>, access_mode::unknown>
       low_frequency_ratio{"LowFrequencyRatio"};
   /// Lowest ratio that the cores can run at.
-  static constexpr field<atom_core_ratios, bits<5, 0>, access_mode::ro> min_ratio{"MinRatio"};
+  static constexpr field<atom_core_ratios, bits<5, 0>, access_mode::unknown> min_ratio{"MinRatio"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(base_ratio, low_frequency_ratio, min_ratio);
@@ -560,13 +561,13 @@ struct atom_core_ratios {
 /// The voltage codes that software must put in PERF_CTL with the ratios of ATOM_CORE_RATIOS.
 /// Single source: Linux 6.12.
 struct atom_core_vids {
-  static constexpr msr_id msr{"MSR_ATOM_CORE_VIDS", 0x66b, access_mode::ro};
+  static constexpr msr_id msr{"MSR_ATOM_CORE_VIDS", 0x66b, access_mode::unknown};
   static constexpr const char* models = "silvermont,airmont";
 
   /// Code for the base ratio.
-  static constexpr field<atom_core_vids, bits<22, 16>, access_mode::ro> base_vid{"BaseVID"};
+  static constexpr field<atom_core_vids, bits<22, 16>, access_mode::unknown> base_vid{"BaseVID"};
   /// Code for the lowest P-state.
-  static constexpr field<atom_core_vids, bits<14, 8>, access_mode::ro>
+  static constexpr field<atom_core_vids, bits<14, 8>, access_mode::unknown>
       low_frequency_vid{"LowFrequencyVID"};
 
   static constexpr auto unpack_fields(auto use) {

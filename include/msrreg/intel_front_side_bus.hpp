@@ -298,11 +298,13 @@ struct bbl_cr_ctl3 {
       address_parity_check_enable{"AddressParityCheckEnable"};
   /// The cache's data is checked and corrected. On p6, pentium-m. Single source: TianoCore EDK II,
   /// MdePkg.
-  static constexpr field<bbl_cr_ctl3, bits<5>> ecc_check_enable{"EccCheckEnable"};
+  static constexpr field<bbl_cr_ctl3, bits<5>, access_mode::unknown>
+      ecc_check_enable{"EccCheckEnable"};
   /// The timing of the cache chips. On p6. Single source: TianoCore EDK II, MdePkg.
   static constexpr field<bbl_cr_ctl3, bits<4, 1>> l2_cache_latency{"L2CacheLatency"};
   /// The cache has been set up.
-  static constexpr field<bbl_cr_ctl3, bits<0>> l2_hardware_enabled{"L2HardwareEnabled"};
+  static constexpr field<bbl_cr_ctl3, bits<0>, access_mode::unknown>
+      l2_hardware_enabled{"L2HardwareEnabled"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(cache_bus_fraction, l2_not_present, l2_address_range, cache_state_error_enable,

@@ -268,9 +268,9 @@ struct hwp_request {
 };
 
 /// Shows the request with which a management controller overrides the operating system's.
-/// Needs CPUID 0x6.0.eax[16] = 1. Sources: LIKWID; msr-safe allowlists.
+/// One per thread. Needs CPUID 0x6.0.eax[16] = 1. Sources: LIKWID; msr-safe allowlists.
 struct peci_hwp_request_info {
-  static constexpr msr_id msr{"IA32_PECI_HWP_REQUEST_INFO", 0x775, access_mode::ro};
+  static constexpr msr_id msr{"IA32_PECI_HWP_REQUEST_INFO", 0x775, access_mode::unknown};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
   static constexpr auto unpack_fields(auto use) {
@@ -279,9 +279,9 @@ struct peci_hwp_request_info {
 };
 
 /// Can reverse the sense of PackageControl in HWP_REQUEST.
-/// One per package. Needs CPUID 0x6.0.eax[22] = 1. Sources: msr-safe allowlists; CoreFreq.
+/// Needs CPUID 0x6.0.eax[22] = 1. Sources: msr-safe allowlists; CoreFreq.
 struct hwp_ctl {
-  static constexpr msr_id msr{"IA32_HWP_CTL", 0x776, access_mode::rw};
+  static constexpr msr_id msr{"IA32_HWP_CTL", 0x776, access_mode::unknown};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
   static constexpr auto unpack_fields(auto use) {

@@ -26,11 +26,15 @@ struct ifs_scan_error {
 };
 
 /// Lists the in-field tests that this CPU has.
-/// Also MSR_INTEGRITY_CAPS. Single source: Linux 6.12.
+/// Also MSR_INTEGRITY_CAPS. One per module. Single source: Linux 6.12.
 struct integrity_capabilities {
   static constexpr msr_id msr{"MSR_INTEGRITY_CAPABILITIES", 0x2d9, access_mode::ro};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
+  /// A scan image is loaded only if its header has this number. Single source: Intel 64 and IA-32
+  /// Architectures Software Developer's Manual: volume 4.
+  static constexpr field<integrity_capabilities, bits<31, 24>, access_mode::ro>
+      scan_program_id{"ScanProgramId"};
   /// Revision of the scan interface, which decides the width of chunk numbers.
   static constexpr field<integrity_capabilities, bits<10, 9>, access_mode::ro>
       scan_generation{"SAF_GEN"};
@@ -43,12 +47,12 @@ struct integrity_capabilities {
   static constexpr field<integrity_capabilities, bits<2>, access_mode::ro> array_bist{"ARRAY_BIST"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(scan_generation, sbaf, periodic_bist, array_bist);
+    return use(scan_program_id, scan_generation, sbaf, periodic_bist, array_bist);
   }
 };
 
 /// Starts loading a scan image, by copying its hashes to protected memory.
-/// One per package. Sources: Linux 6.12; msr-safe allowlists.
+/// One per die. Sources: Linux 6.12; msr-safe allowlists.
 struct copy_scan_hashes {
   static constexpr msr_id msr{"MSR_COPY_SCAN_HASHES", 0x2c2, access_mode::wo};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
@@ -62,14 +66,14 @@ struct copy_scan_hashes {
 };
 
 /// How the copy of the hashes went, and the shape of the image.
-/// One per package. Single source: Linux 6.12.
+/// Single source: Linux 6.12.
 struct scan_hashes_status {
   static constexpr msr_id msr{"MSR_SCAN_HASHES_STATUS", 0x2c3, access_mode::ro};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// The hashes are in place.
   static constexpr field<scan_hashes_status, bits<63>, access_mode::ro> loaded{"Valid"};
-  /// Limit on the cores that may be tested at once.
+  /// Cores that may be tested at once, less one.
   static constexpr field<scan_hashes_status, bits<62, 51>, access_mode::ro>
       max_core_limit{"MaxCoreLimit"};
   /// Chunks that protected memory holds at a time. On graniterapids, diamondrapids, sierraforest,
@@ -83,7 +87,7 @@ struct scan_hashes_status {
       num_chunks_wide{"NumChunks"};
   /// Pieces in the image. On sapphirerapids, emeraldrapids.
   static constexpr field<scan_hashes_status, bits<23, 16>, access_mode::ro> num_chunks{"NumChunks"};
-  /// Size of each piece. In KiB.
+  /// Size of each piece, in KiB. In KiB.
   static constexpr field<scan_hashes_status, bits<15, 0>, access_mode::ro> chunk_size{"ChunkSize"};
 
   /// Bits that several fields read, for different CPUs or in different ways.
@@ -95,7 +99,7 @@ struct scan_hashes_status {
 };
 
 /// Checks one piece of a scan image against its hash, and copies it to protected memory.
-/// One per package. Sources: Linux 6.12; msr-safe allowlists.
+/// One per die. Sources: Linux 6.12; msr-safe allowlists.
 struct authenticate_and_copy_chunk {
   static constexpr msr_id msr{"MSR_AUTHENTICATE_AND_COPY_CHUNK", 0x2c4, access_mode::wo};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
@@ -106,7 +110,7 @@ struct authenticate_and_copy_chunk {
 };
 
 /// How much of the scan image has been loaded.
-/// One per package. Single source: Linux 6.12.
+/// Single source: Linux 6.12.
 struct chunks_authentication_status {
   static constexpr msr_id msr{"MSR_CHUNKS_AUTHENTICATION_STATUS", 0x2c5, access_mode::ro};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
@@ -166,7 +170,7 @@ struct activate_scan {
 };
 
 /// The result of the last scan.
-/// One per thread. Single source: Linux 6.12.
+/// Single source: Linux 6.12.
 struct scan_status {
   static constexpr msr_id msr{"MSR_SCAN_STATUS", 0x2c7, access_mode::ro};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
@@ -209,7 +213,7 @@ struct saf_ctrl {
 };
 
 /// Runs the self-test of a core's arrays when written, and then holds its progress.
-/// Single source: Linux 6.12.
+/// One per core. Single source: Linux 6.12.
 struct array_bist {
   static constexpr msr_id msr{"MSR_ARRAY_BIST", 0x105, access_mode::rw};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
@@ -229,7 +233,7 @@ struct array_bist {
 /// Runs the self-test of the arrays on Atom servers. Writing 0 tests them all.
 /// Single source: Linux 6.12.
 struct array_trigger {
-  static constexpr msr_id msr{"MSR_ARRAY_TRIGGER", 0x2d6, access_mode::wo};
+  static constexpr msr_id msr{"MSR_ARRAY_TRIGGER", 0x2d6, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
@@ -240,7 +244,7 @@ struct array_trigger {
 /// The result of the test that ARRAY_TRIGGER started.
 /// Single source: Linux 6.12.
 struct array_status {
-  static constexpr msr_id msr{"MSR_ARRAY_STATUS", 0x2d7, access_mode::ro};
+  static constexpr msr_id msr{"MSR_ARRAY_STATUS", 0x2d7, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
@@ -249,13 +253,13 @@ struct array_status {
 };
 
 /// Starts loading a functional test image, by copying its hashes to protected memory.
-/// One per package. Single source: Linux 6.12.
+/// Single source: Linux 6.12.
 struct copy_sbaf_hashes {
-  static constexpr msr_id msr{"MSR_COPY_SBAF_HASHES", 0x2b8, access_mode::wo};
+  static constexpr msr_id msr{"MSR_COPY_SBAF_HASHES", 0x2b8, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// Linear address of the image's hashes.
-  static constexpr field<copy_sbaf_hashes, bits<63, 0>, access_mode::wo> hashes{"Hashes"};
+  static constexpr field<copy_sbaf_hashes, bits<63, 0>, access_mode::unknown> hashes{"Hashes"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(hashes);
@@ -263,29 +267,32 @@ struct copy_sbaf_hashes {
 };
 
 /// How the copy of a functional test's hashes went, and the shape of the image.
-/// One per package. Single source: Linux 6.12.
+/// Single source: Linux 6.12.
 struct sbaf_hashes_status {
-  static constexpr msr_id msr{"MSR_SBAF_HASHES_STATUS", 0x2b9, access_mode::ro};
+  static constexpr msr_id msr{"MSR_SBAF_HASHES_STATUS", 0x2b9, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// The hashes are in place.
-  static constexpr field<sbaf_hashes_status, bits<63>, access_mode::ro> loaded{"Valid"};
-  /// Limit on the cores that may be tested at once.
-  static constexpr field<sbaf_hashes_status, bits<62, 51>, access_mode::ro>
+  static constexpr field<sbaf_hashes_status, bits<63>, access_mode::unknown> loaded{"Valid"};
+  /// Cores that may be tested at once, less one.
+  static constexpr field<sbaf_hashes_status, bits<62, 51>, access_mode::unknown>
       max_core_limit{"MaxCoreLimit"};
   /// Chunks that protected memory holds at a time. On graniterapids, diamondrapids, sierraforest,
   /// clearwaterforest.
-  static constexpr field<sbaf_hashes_status, bits<48, 40>, access_mode::ro>
+  static constexpr field<sbaf_hashes_status, bits<48, 40>, access_mode::unknown>
       chunks_in_stride{"ChunksInStride"};
   /// 0, or why the copy failed.
-  static constexpr field<sbaf_hashes_status, bits<39, 32>, access_mode::ro> error_code{"ErrorCode"};
+  static constexpr field<sbaf_hashes_status, bits<39, 32>, access_mode::unknown>
+      error_code{"ErrorCode"};
   /// Pieces in the image. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
-  static constexpr field<sbaf_hashes_status, bits<31, 16>, access_mode::ro>
+  static constexpr field<sbaf_hashes_status, bits<31, 16>, access_mode::unknown>
       num_chunks_wide{"NumChunks"};
   /// Pieces in the image. On sapphirerapids, emeraldrapids.
-  static constexpr field<sbaf_hashes_status, bits<23, 16>, access_mode::ro> num_chunks{"NumChunks"};
-  /// Size of each piece. In KiB.
-  static constexpr field<sbaf_hashes_status, bits<15, 0>, access_mode::ro> chunk_size{"ChunkSize"};
+  static constexpr field<sbaf_hashes_status, bits<23, 16>, access_mode::unknown>
+      num_chunks{"NumChunks"};
+  /// Size of each piece, in KiB. In KiB.
+  static constexpr field<sbaf_hashes_status, bits<15, 0>, access_mode::unknown>
+      chunk_size{"ChunkSize"};
 
   /// Bits that several fields read, for different CPUs or in different ways.
   static constexpr std::uint64_t overlaid_bits = 0xff'0000;
@@ -296,9 +303,9 @@ struct sbaf_hashes_status {
 };
 
 /// Checks one piece of a functional test against its hash, and copies it to protected memory.
-/// One per package. Single source: Linux 6.12.
+/// Single source: Linux 6.12.
 struct authenticate_and_copy_sbaf_chunk {
-  static constexpr msr_id msr{"MSR_AUTHENTICATE_AND_COPY_SBAF_CHUNK", 0x2ba, access_mode::wo};
+  static constexpr msr_id msr{"MSR_AUTHENTICATE_AND_COPY_SBAF_CHUNK", 0x2ba, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   static constexpr auto unpack_fields(auto use) {
@@ -307,29 +314,29 @@ struct authenticate_and_copy_sbaf_chunk {
 };
 
 /// How much of the functional test image has been loaded.
-/// One per package. Single source: Linux 6.12.
+/// Single source: Linux 6.12.
 struct sbaf_chunks_authentication_status {
-  static constexpr msr_id msr{"MSR_SBAF_CHUNKS_AUTHENTICATION_STATUS", 0x2bb, access_mode::ro};
+  static constexpr msr_id msr{"MSR_SBAF_CHUNKS_AUTHENTICATION_STATUS", 0x2bb, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// The last bundle of a functional test image. On graniterapids, diamondrapids, sierraforest,
   /// clearwaterforest.
-  static constexpr field<sbaf_chunks_authentication_status, bits<63, 48>, access_mode::ro>
+  static constexpr field<sbaf_chunks_authentication_status, bits<63, 48>, access_mode::unknown>
       max_bundle{"MaxBundle"};
   /// 0, or why the last piece was refused.
-  static constexpr field<sbaf_chunks_authentication_status, bits<39, 32>, access_mode::ro>
+  static constexpr field<sbaf_chunks_authentication_status, bits<39, 32>, access_mode::unknown>
       error_code{"ErrorCode"};
   /// Pieces in the image. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
-  static constexpr field<sbaf_chunks_authentication_status, bits<31, 16>, access_mode::ro>
+  static constexpr field<sbaf_chunks_authentication_status, bits<31, 16>, access_mode::unknown>
       total_chunks_wide{"TotalChunks"};
   /// Pieces in the image. On sapphirerapids, emeraldrapids.
-  static constexpr field<sbaf_chunks_authentication_status, bits<15, 8>, access_mode::ro>
+  static constexpr field<sbaf_chunks_authentication_status, bits<15, 8>, access_mode::unknown>
       total_chunks{"TotalChunks"};
   /// Pieces that passed the check. On graniterapids, diamondrapids, sierraforest, clearwaterforest.
-  static constexpr field<sbaf_chunks_authentication_status, bits<15, 0>, access_mode::ro>
+  static constexpr field<sbaf_chunks_authentication_status, bits<15, 0>, access_mode::unknown>
       valid_chunks_wide{"ValidChunks"};
   /// Pieces that passed the check. On sapphirerapids, emeraldrapids.
-  static constexpr field<sbaf_chunks_authentication_status, bits<7, 0>, access_mode::ro>
+  static constexpr field<sbaf_chunks_authentication_status, bits<7, 0>, access_mode::unknown>
       valid_chunks{"ValidChunks"};
 
   /// Bits that several fields read, for different CPUs or in different ways.
@@ -341,20 +348,21 @@ struct sbaf_chunks_authentication_status {
 };
 
 /// Runs a functional test when every thread of the core has written it.
-/// One per thread. Single source: Linux 6.12.
+/// Single source: Linux 6.12.
 struct activate_sbaf {
-  static constexpr msr_id msr{"MSR_ACTIVATE_SBAF", 0x2bc, access_mode::wo};
+  static constexpr msr_id msr{"MSR_ACTIVATE_SBAF", 0x2bc, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// A failure raises a machine check.
-  static constexpr field<activate_sbaf, bits<63>, access_mode::wo> sig_mce{"SigMce"};
+  static constexpr field<activate_sbaf, bits<63>, access_mode::unknown> sig_mce{"SigMce"};
   /// How long to wait for the other thread, in TSC ticks.
-  static constexpr field<activate_sbaf, bits<62, 32>, access_mode::wo> delay{"Delay"};
+  static constexpr field<activate_sbaf, bits<62, 32>, access_mode::unknown> delay{"Delay"};
   /// The program of the bundle to start with.
-  static constexpr field<activate_sbaf, bits<15, 14>, access_mode::wo>
+  static constexpr field<activate_sbaf, bits<15, 14>, access_mode::unknown>
       program_index{"ProgramIndex"};
   /// The bundle to run.
-  static constexpr field<activate_sbaf, bits<8, 0>, access_mode::wo> bundle_index{"BundleIndex"};
+  static constexpr field<activate_sbaf, bits<8, 0>, access_mode::unknown>
+      bundle_index{"BundleIndex"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(sig_mce, delay, program_index, bundle_index);
@@ -362,21 +370,22 @@ struct activate_sbaf {
 };
 
 /// The result of the last functional test.
-/// One per thread. Single source: Linux 6.12.
+/// Single source: Linux 6.12.
 struct sbaf_status {
-  static constexpr msr_id msr{"MSR_SBAF_STATUS", 0x2bd, access_mode::ro};
+  static constexpr msr_id msr{"MSR_SBAF_STATUS", 0x2bd, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
   /// The outcome of the bundle.
-  static constexpr field<sbaf_status, bits<63, 62>, access_mode::ro> status{"Status"};
+  static constexpr field<sbaf_status, bits<63, 62>, access_mode::unknown> status{"Status"};
   /// The core gave a wrong answer: it is faulty.
-  static constexpr field<sbaf_status, bits<61>, access_mode::ro> test_fail{"TestFail"};
+  static constexpr field<sbaf_status, bits<61>, access_mode::unknown> test_fail{"TestFail"};
   /// 0, or why the test did not finish.
-  static constexpr field<sbaf_status, bits<39, 32>, access_mode::ro> error_code{"ErrorCode"};
+  static constexpr field<sbaf_status, bits<39, 32>, access_mode::unknown> error_code{"ErrorCode"};
   /// The program that was reached.
-  static constexpr field<sbaf_status, bits<15, 14>, access_mode::ro> program_index{"ProgramIndex"};
+  static constexpr field<sbaf_status, bits<15, 14>, access_mode::unknown>
+      program_index{"ProgramIndex"};
   /// The bundle that was run.
-  static constexpr field<sbaf_status, bits<8, 0>, access_mode::ro> bundle_index{"BundleIndex"};
+  static constexpr field<sbaf_status, bits<8, 0>, access_mode::unknown> bundle_index{"BundleIndex"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(status, test_fail, error_code, program_index, bundle_index);

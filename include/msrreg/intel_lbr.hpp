@@ -152,7 +152,7 @@ struct lbr_info {
 };
 
 /// Which branches the model-specific records leave out. DEBUGCTL turns recording on.
-/// One per thread. Sources: Linux 6.12; TianoCore EDK II, MdePkg; libpfm4.
+/// Sources: Linux 6.12; TianoCore EDK II, MdePkg; libpfm4.
 struct lbr_select {
   static constexpr msr_id msr{"MSR_LBR_SELECT", 0x1c8, access_mode::rw};
   static constexpr const char* models =

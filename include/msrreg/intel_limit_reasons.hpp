@@ -18,7 +18,7 @@ struct core_perf_limit_reasons {
 
   /// Thermal Velocity Boost's temperature limit has held it down since this bit was cleared. Single
   /// source: CoreFreq.
-  static constexpr field<core_perf_limit_reasons, bits<30>, access_mode::w0c>
+  static constexpr field<core_perf_limit_reasons, bits<30>, access_mode::unknown>
       velocity_boost_log{"VelocityBoostLog"};
   /// Damping of frequent turbo changes has held it down since this bit was cleared. Sources:
   /// TianoCore EDK II, MdePkg; CoreFreq.
@@ -115,7 +115,7 @@ struct core_perf_limit_reasons {
 
 /// Why Goldmont's cores run slower than was asked for, now and since software last looked. Intel
 /// calls it CORE_PERF_LIMIT_REASONS.
-/// Sources: Linux 6.12; TianoCore EDK II, MdePkg.
+/// One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg.
 struct core_perf_limit_reasons_goldmont {
   static constexpr msr_id msr{"MSR_PERF_LIMIT_REASONS", 0x64f, access_mode::rw};
   static constexpr const char* models = "goldmont,goldmont-plus";

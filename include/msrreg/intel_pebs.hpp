@@ -151,7 +151,7 @@ struct pebs_data_cfg {
 };
 
 /// The buffer of architectural PEBS, which does without the debug store.
-/// Also MSR_IA32_PEBS_BASE. One per thread. Single source: Linux after 6.12. Provisional.
+/// Also MSR_IA32_PEBS_BASE. Single source: Linux after 6.12. Provisional.
 struct pebs_base {
   static constexpr msr_id msr{"IA32_PEBS_BASE", 0x3f4, access_mode::rw};
   static constexpr const char* models = "pantherlake,diamondrapids,clearwaterforest";
@@ -162,7 +162,7 @@ struct pebs_base {
 };
 
 /// The write position and interrupt threshold in the buffer at PEBS_BASE.
-/// Also MSR_IA32_PEBS_INDEX. One per thread. Single source: Linux after 6.12. Provisional.
+/// Also MSR_IA32_PEBS_INDEX. Single source: Linux after 6.12. Provisional.
 struct pebs_index {
   static constexpr msr_id msr{"IA32_PEBS_INDEX", 0x3f5, access_mode::rw};
   static constexpr const char* models = "pantherlake,diamondrapids,clearwaterforest";
@@ -212,7 +212,7 @@ struct pebs_frontend {
 };
 
 /// A switch that some events need on Sandy Bridge-EP to be sampled correctly.
-/// Single source: TianoCore EDK II, MdePkg.
+/// One per package. Single source: TianoCore EDK II, MdePkg.
 struct pebs_num_alt {
   static constexpr msr_id msr{"MSR_PEBS_NUM_ALT", 0x39c, access_mode::rw};
   static constexpr const char* models = "sandybridge-ep";

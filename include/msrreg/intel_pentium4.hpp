@@ -78,16 +78,17 @@ struct ebc_soft_poweron {
 /// The clock of the bus, and the core's multiple of it.
 /// Single source: TianoCore EDK II, MdePkg.
 struct ebc_frequency_id {
-  static constexpr msr_id msr{"MSR_EBC_FREQUENCY_ID", 0x2c, access_mode::ro};
+  static constexpr msr_id msr{"MSR_EBC_FREQUENCY_ID", 0x2c, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   /// The multiple at reset, from model 2 on.
-  static constexpr field<ebc_frequency_id, bits<31, 24>, access_mode::ro> clock_ratio{"ClockRatio"};
+  static constexpr field<ebc_frequency_id, bits<31, 24>, access_mode::unknown>
+      clock_ratio{"ClockRatio"};
   /// On models 0 and 1, the bus clock: 0 is 100 MHz.
-  static constexpr field<ebc_frequency_id, bits<23, 21>, access_mode::ro>
+  static constexpr field<ebc_frequency_id, bits<23, 21>, access_mode::unknown>
       early_bus_speed{"EarlyBusSpeed"};
   /// From model 2 on, a code for the bus clock: 1 is 133 MHz and 2 is 200 MHz.
-  static constexpr field<ebc_frequency_id, bits<18, 16>, access_mode::ro>
+  static constexpr field<ebc_frequency_id, bits<18, 16>, access_mode::unknown>
       scalable_bus_speed{"ScalableBusSpeed"};
 
   static constexpr auto unpack_fields(auto use) {
@@ -114,7 +115,7 @@ struct platform_brv {
 /// Also MSR_IA32_MCG_EAX. One per thread. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
 /// coreboot.
 struct mcg_rax {
-  static constexpr msr_id msr{"MSR_MCG_RAX", 0x180, access_mode::w0c};
+  static constexpr msr_id msr{"MSR_MCG_RAX", 0x180, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   static constexpr auto unpack_fields(auto use) {
@@ -126,7 +127,7 @@ struct mcg_rax {
 /// Also MSR_IA32_MCG_EBX. One per thread. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
 /// coreboot.
 struct mcg_rbx {
-  static constexpr msr_id msr{"MSR_MCG_RBX", 0x181, access_mode::w0c};
+  static constexpr msr_id msr{"MSR_MCG_RBX", 0x181, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   static constexpr auto unpack_fields(auto use) {
@@ -138,7 +139,7 @@ struct mcg_rbx {
 /// Also MSR_IA32_MCG_ECX. One per thread. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
 /// coreboot.
 struct mcg_rcx {
-  static constexpr msr_id msr{"MSR_MCG_RCX", 0x182, access_mode::w0c};
+  static constexpr msr_id msr{"MSR_MCG_RCX", 0x182, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   static constexpr auto unpack_fields(auto use) {
@@ -150,7 +151,7 @@ struct mcg_rcx {
 /// Also MSR_IA32_MCG_EDX. One per thread. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
 /// coreboot.
 struct mcg_rdx {
-  static constexpr msr_id msr{"MSR_MCG_RDX", 0x183, access_mode::w0c};
+  static constexpr msr_id msr{"MSR_MCG_RDX", 0x183, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   static constexpr auto unpack_fields(auto use) {
@@ -162,7 +163,7 @@ struct mcg_rdx {
 /// Also MSR_IA32_MCG_ESI. One per thread. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
 /// coreboot.
 struct mcg_rsi {
-  static constexpr msr_id msr{"MSR_MCG_RSI", 0x184, access_mode::w0c};
+  static constexpr msr_id msr{"MSR_MCG_RSI", 0x184, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   static constexpr auto unpack_fields(auto use) {
@@ -174,7 +175,7 @@ struct mcg_rsi {
 /// Also MSR_IA32_MCG_EDI. One per thread. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
 /// coreboot.
 struct mcg_rdi {
-  static constexpr msr_id msr{"MSR_MCG_RDI", 0x185, access_mode::w0c};
+  static constexpr msr_id msr{"MSR_MCG_RDI", 0x185, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   static constexpr auto unpack_fields(auto use) {
@@ -186,7 +187,7 @@ struct mcg_rdi {
 /// Also MSR_IA32_MCG_EBP. One per thread. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
 /// coreboot.
 struct mcg_rbp {
-  static constexpr msr_id msr{"MSR_MCG_RBP", 0x186, access_mode::w0c};
+  static constexpr msr_id msr{"MSR_MCG_RBP", 0x186, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   static constexpr auto unpack_fields(auto use) {
@@ -198,7 +199,7 @@ struct mcg_rbp {
 /// Also MSR_IA32_MCG_ESP. One per thread. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
 /// coreboot.
 struct mcg_rsp {
-  static constexpr msr_id msr{"MSR_MCG_RSP", 0x187, access_mode::w0c};
+  static constexpr msr_id msr{"MSR_MCG_RSP", 0x187, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   static constexpr auto unpack_fields(auto use) {
@@ -210,7 +211,7 @@ struct mcg_rsp {
 /// Also MSR_IA32_MCG_EFLAGS. One per thread. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
 /// coreboot.
 struct mcg_rflags {
-  static constexpr msr_id msr{"MSR_MCG_RFLAGS", 0x188, access_mode::w0c};
+  static constexpr msr_id msr{"MSR_MCG_RFLAGS", 0x188, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   static constexpr auto unpack_fields(auto use) {
@@ -222,7 +223,7 @@ struct mcg_rflags {
 /// Also MSR_IA32_MCG_EIP. One per thread. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg;
 /// coreboot.
 struct mcg_rip {
-  static constexpr msr_id msr{"MSR_MCG_RIP", 0x189, access_mode::w0c};
+  static constexpr msr_id msr{"MSR_MCG_RIP", 0x189, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   static constexpr auto unpack_fields(auto use) {
@@ -233,11 +234,11 @@ struct mcg_rip {
 /// Records a fault that the debug store caused.
 /// Also MSR_IA32_MCG_RESERVED. One per thread. Single source: TianoCore EDK II, MdePkg.
 struct mcg_misc {
-  static constexpr msr_id msr{"MSR_MCG_MISC", 0x18a, access_mode::w0c};
+  static constexpr msr_id msr{"MSR_MCG_MISC", 0x18a, access_mode::unknown};
   static constexpr const char* models = "pentium4";
 
   /// Writing to the debug store needed a page that was not ready, and the CPU shut down.
-  static constexpr field<mcg_misc, bits<0>, access_mode::w0c> ds{"DS"};
+  static constexpr field<mcg_misc, bits<0>, access_mode::unknown> ds{"DS"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(ds);
@@ -247,8 +248,8 @@ struct mcg_misc {
 /// What R{n} held when the machine check happened.
 /// One per thread. Sources: Xen; TianoCore EDK II, MdePkg; coreboot.
 struct mcg_r {
-  static constexpr msr_id msr{"MSR_MCG_R{n}", 0x190, access_mode::w0c, /*count=*/8, /*stride=*/1,
-      /*first=*/8};
+  static constexpr msr_id msr{"MSR_MCG_R{n}", 0x190, access_mode::unknown, /*count=*/8,
+      /*stride=*/1, /*first=*/8};
   static constexpr const char* models = "pentium4";
 
   static constexpr auto unpack_fields(auto use) {

@@ -117,7 +117,7 @@ struct pmc_gp_cfg_a {
 };
 
 /// Which counters' overflows reload general-purpose counter {n}.
-/// Also MSR_IA32_PMC_V6_GP{n}_CFG_B. One per thread. Single source: Linux after 6.12. Provisional.
+/// Also MSR_IA32_PMC_V6_GP{n}_CFG_B. Single source: Linux after 6.12. Provisional.
 struct pmc_gp_cfg_b {
   static constexpr msr_id msr{"IA32_PMC_GP{n}_CFG_B", 0x1902, access_mode::rw, /*count=*/10,
       /*stride=*/4, /*first=*/0};
@@ -130,7 +130,7 @@ struct pmc_gp_cfg_b {
 };
 
 /// The reload value and PEBS settings of general-purpose counter {n}.
-/// Also MSR_IA32_PMC_V6_GP{n}_CFG_C. One per thread. Single source: Linux after 6.12. Provisional.
+/// Also MSR_IA32_PMC_V6_GP{n}_CFG_C. Single source: Linux after 6.12. Provisional.
 struct pmc_gp_cfg_c {
   static constexpr msr_id msr{"IA32_PMC_GP{n}_CFG_C", 0x1903, access_mode::rw, /*count=*/10,
       /*stride=*/4, /*first=*/0};
@@ -161,7 +161,7 @@ struct pmc_fx_ctr {
 };
 
 /// Which counters' overflows reload fixed counter {n}.
-/// Also MSR_IA32_PMC_V6_FX{n}_CFG_B. One per thread. Single source: Linux after 6.12. Provisional.
+/// Also MSR_IA32_PMC_V6_FX{n}_CFG_B. Single source: Linux after 6.12. Provisional.
 struct pmc_fx_cfg_b {
   static constexpr msr_id msr{"IA32_PMC_FX{n}_CFG_B", 0x1982, access_mode::rw, /*count=*/7,
       /*stride=*/4, /*first=*/0};
@@ -174,7 +174,7 @@ struct pmc_fx_cfg_b {
 };
 
 /// The reload value and PEBS settings of fixed counter {n}.
-/// Also MSR_IA32_PMC_V6_FX{n}_CFG_C. One per thread. Single source: Linux after 6.12. Provisional.
+/// Also MSR_IA32_PMC_V6_FX{n}_CFG_C. Single source: Linux after 6.12. Provisional.
 struct pmc_fx_cfg_c {
   static constexpr msr_id msr{"IA32_PMC_FX{n}_CFG_C", 0x1983, access_mode::rw, /*count=*/7,
       /*stride=*/4, /*first=*/0};

@@ -80,8 +80,7 @@ struct thread_id_info {
 };
 
 /// Allows or forbids reading the CPU's serial number.
-/// Also MSR_PPIN_CTL. One per package. Needs CPUID 0x7.1.ebx[0] = 1. Sources: Xen; TianoCore EDK
-/// II, MdePkg; CHIPSEC.
+/// Also MSR_PPIN_CTL. One per package. Sources: Xen; TianoCore EDK II, MdePkg; CHIPSEC.
 struct ppin_ctl {
   static constexpr msr_id msr{"IA32_PPIN_CTL", 0x4e, access_mode::rw};
   static constexpr const char* models = "intel";
@@ -97,8 +96,7 @@ struct ppin_ctl {
 };
 
 /// The protected processor inventory number, by which a failing part can be traced.
-/// Also MSR_PPIN. One per package. Needs CPUID 0x7.1.ebx[0] = 1. Sources: Linux 6.12; Xen;
-/// TianoCore EDK II, MdePkg.
+/// Also MSR_PPIN. One per package. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg.
 struct ppin {
   static constexpr msr_id msr{"IA32_PPIN", 0x4f, access_mode::ro};
   static constexpr const char* models = "intel";
@@ -315,7 +313,8 @@ struct feature_config {
 };
 
 /// Tunes the large cores' reliability features.
-/// Single source: CoreFreq.
+/// One per core. Sources: CoreFreq; Intel 64 and IA-32 Architectures Software Developer's Manual:
+/// volume 4.
 struct core_uarch_ctl {
   static constexpr msr_id msr{"MSR_CORE_UARCH_CTL", 0x541, access_mode::rw};
   static constexpr const char* models = "since-icelake";
@@ -377,7 +376,7 @@ struct core_capabilities {
 };
 
 /// Forbids atomic operations that would lock the whole bus.
-/// Also MSR_TEST_CTRL. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg.
+/// Also MSR_TEST_CTRL. One per core. Sources: Linux 6.12; Xen; TianoCore EDK II, MdePkg.
 struct memory_ctrl {
   static constexpr msr_id msr{"MSR_MEMORY_CTRL", 0x33, access_mode::rw};
   static constexpr const char* models = "intel";
@@ -391,9 +390,16 @@ struct memory_ctrl {
   /// A locked access across two cache lines raises an alignment check. Single source: Linux 6.12;
   /// Xen.
   static constexpr field<memory_ctrl, bits<29>> split_lock_detect{"SPLIT_LOCK_DETECT"};
+  /// A locked access to uncached memory faults. Single source: Intel 64 and IA-32 Architectures
+  /// Software Developer's Manual: volume 4.
+  static constexpr field<memory_ctrl, bits<28>> uc_lock_disable{"UC_LOCK_DISABLE"};
+  /// Each uncached store waits for the one before it. Single source: Intel 64 and IA-32
+  /// Architectures Software Developer's Manual: volume 4.
+  static constexpr field<memory_ctrl, bits<27>> uc_store_throttle{"UC_STORE_THROTTLE"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(disable_lock, streaming_buffer_disable, split_lock_detect);
+    return use(disable_lock, streaming_buffer_disable, split_lock_detect, uc_lock_disable,
+        uc_store_throttle);
   }
 };
 
@@ -413,7 +419,7 @@ struct misc_package_ctls {
 };
 
 /// Asks for constant-time execution, for cryptography.
-/// One per thread. Single source: Xen.
+/// Single source: Xen.
 struct uarch_misc_ctl {
   static constexpr msr_id msr{"IA32_UARCH_MISC_CTL", 0x1b01, access_mode::rw};
   static constexpr const char* models = "intel";
@@ -473,7 +479,7 @@ struct xfd_err {
 };
 
 /// Access rights of the 16 protection keys for kernel pages, two bits each.
-/// One per thread. Needs CPUID 0x7.0.ecx[31] = 1. Sources: Xen; Intel TDX module 1.5.
+/// Needs CPUID 0x7.0.ecx[31] = 1. Sources: Xen; Intel TDX module 1.5.
 struct pkrs {
   static constexpr msr_id msr{"IA32_PKRS", 0x6e1, access_mode::rw};
   static constexpr const char* models = "intel";
@@ -552,11 +558,11 @@ struct bios_sign_id {
 /// Describes how this CPU loads microcode.
 /// Also MSR_IA32_MCU_ENUMERATION. Single source: Linux after 6.12.
 struct mcu_enumeration {
-  static constexpr msr_id msr{"IA32_MCU_ENUMERATION", 0x7b, access_mode::ro};
+  static constexpr msr_id msr{"IA32_MCU_ENUMERATION", 0x7b, access_mode::unknown};
   static constexpr const char* models = "intel";
 
   /// An update can be checked ahead of time, while the cores keep running.
-  static constexpr field<mcu_enumeration, bits<4>, access_mode::ro> mcu_staging{"MCU_STAGING"};
+  static constexpr field<mcu_enumeration, bits<4>, access_mode::unknown> mcu_staging{"MCU_STAGING"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(mcu_staging);
@@ -588,7 +594,7 @@ struct mcu_control {
   /// Attempts to load one are ignored.
   static constexpr field<mcu_control, bits<1>> dis_mcu_load{"DIS_MCU_LOAD"};
   /// This register cannot change until reset.
-  static constexpr field<mcu_control, bits<0>, access_mode::once> lock{"Lock"};
+  static constexpr field<mcu_control, bits<0>> lock{"Lock"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(en_smm_bypass, dis_mcu_load, lock);
@@ -599,7 +605,7 @@ struct mcu_control {
 /// Also MSR_IA32_PLATFORM_DCA_CAP. Needs CPUID 0x1.0.ecx[18] = 1. Sources: TianoCore EDK II,
 /// MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
 struct platform_dca_cap {
-  static constexpr msr_id msr{"IA32_PLATFORM_DCA_CAP", 0x1f8, access_mode::unknown};
+  static constexpr msr_id msr{"IA32_PLATFORM_DCA_CAP", 0x1f8, access_mode::ro};
   static constexpr const char* models = "intel";
 
   static constexpr auto unpack_fields(auto use) {
@@ -611,7 +617,7 @@ struct platform_dca_cap {
 /// Also MSR_IA32_CPU_DCA_CAP. Needs CPUID 0x1.0.ecx[18] = 1. Sources: TianoCore EDK II, MdePkg;
 /// ia32-doc; coreboot; Intel TDX module 1.5.
 struct cpu_dca_cap {
-  static constexpr msr_id msr{"IA32_CPU_DCA_CAP", 0x1f9, access_mode::unknown};
+  static constexpr msr_id msr{"IA32_CPU_DCA_CAP", 0x1f9, access_mode::ro};
   static constexpr const char* models = "intel";
 
   static constexpr auto unpack_fields(auto use) {
@@ -649,7 +655,7 @@ struct dca0_cap {
 /// The size of the address range that MONITOR watches, which firmware sets to suit the system.
 /// Also MSR_IA32_MONITOR_FILTER_SIZE. Sources: TianoCore EDK II, MdePkg; ia32-doc; coreboot.
 struct monitor_filter_size {
-  static constexpr msr_id msr{"IA32_MONITOR_FILTER_SIZE", 0x6, access_mode::rw};
+  static constexpr msr_id msr{"IA32_MONITOR_FILTER_SIZE", 0x6, access_mode::unknown};
   static constexpr const char* models = "intel";
 
   static constexpr auto unpack_fields(auto use) {

@@ -48,8 +48,8 @@ struct sgx_owner_epoch {
 };
 
 /// The oldest TXT launch module that may run alongside enclaves.
-/// Also MSR_IA32_SGX_SVN_STATUS. Needs CPUID 0x7.0.ebx[2] = 1. Sources: TianoCore EDK II, MdePkg;
-/// ia32-doc; CHIPSEC.
+/// Also MSR_IA32_SGX_SVN_STATUS. One per thread. Needs CPUID 0x7.0.ebx[2] = 1. Sources: TianoCore
+/// EDK II, MdePkg; ia32-doc; CHIPSEC.
 struct sgx_svn_status {
   static constexpr msr_id msr{"IA32_SGX_SVN_STATUS", 0x500, access_mode::ro};
   static constexpr const char* models = "intel";
@@ -136,7 +136,8 @@ struct prmrr_valid_config {
 };
 
 /// Where the first range of the enclaves' memory starts, from Ice Lake on.
-/// Single source: CHIPSEC.
+/// One per core. Sources: CHIPSEC; Intel 64 and IA-32 Architectures Software Developer's Manual:
+/// volume 4.
 struct prmrr_base0 {
   static constexpr msr_id msr{"MSR_PRMRR_BASE_0", 0x2a0, access_mode::rw};
   static constexpr const char* models = "since-icelake";
@@ -188,27 +189,28 @@ struct uncore_prmrr_phys_mask {
 /// The ciphers and the number of keys that memory encryption offers.
 /// Needs CPUID 0x7.0.ecx[13] = 1. Sources: CHIPSEC; Intel TDX module 1.5.
 struct tme_capability {
-  static constexpr msr_id msr{"IA32_TME_CAPABILITY", 0x981, access_mode::ro};
+  static constexpr msr_id msr{"IA32_TME_CAPABILITY", 0x981, access_mode::unknown};
   static constexpr const char* models = "intel";
 
   /// Keys besides the default one.
-  static constexpr field<tme_capability, bits<50, 36>, access_mode::ro> max_keys{"MK_TME_MAX_KEYS"};
+  static constexpr field<tme_capability, bits<50, 36>, access_mode::unknown>
+      max_keys{"MK_TME_MAX_KEYS"};
   /// Most physical address bits that can select a key.
-  static constexpr field<tme_capability, bits<35, 32>, access_mode::ro>
+  static constexpr field<tme_capability, bits<35, 32>, access_mode::unknown>
       max_keyid_bits{"MK_TME_MAX_KEYID_BITS"};
   /// Memory under the default key can be left in the clear. Single source: Intel TDX module 1.5.
-  static constexpr field<tme_capability, bits<31>, access_mode::ro>
+  static constexpr field<tme_capability, bits<31>, access_mode::unknown>
       bypass_supported{"BYPASS_SUPPORTED"};
   /// 256-bit keys with detection of tampering can be used. Single source: Intel TDX module 1.5.
-  static constexpr field<tme_capability, bits<3>, access_mode::ro>
+  static constexpr field<tme_capability, bits<3>, access_mode::unknown>
       aes_xts_256_integrity{"AES_XTS_256_INTEGRITY"};
   /// 256-bit keys can be used.
-  static constexpr field<tme_capability, bits<2>, access_mode::ro> aes_xts_256{"AES_XTS_256"};
+  static constexpr field<tme_capability, bits<2>, access_mode::unknown> aes_xts_256{"AES_XTS_256"};
   /// 128-bit keys with detection of tampering can be used.
-  static constexpr field<tme_capability, bits<1>, access_mode::ro>
+  static constexpr field<tme_capability, bits<1>, access_mode::unknown>
       aes_xts_128_integrity{"AES_XTS_128_INTEGRITY"};
   /// 128-bit keys can be used.
-  static constexpr field<tme_capability, bits<0>, access_mode::ro> aes_xts_128{"AES_XTS_128"};
+  static constexpr field<tme_capability, bits<0>, access_mode::unknown> aes_xts_128{"AES_XTS_128"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(max_keys, max_keyid_bits, bypass_supported, aes_xts_256_integrity, aes_xts_256,
@@ -278,14 +280,14 @@ struct tme_exclude_base {
 /// How the memory encryption keys are divided between the host and TDX.
 /// Also MSR_IA32_MKTME_KEYID_PARTITIONING. Sources: Linux 6.12; Intel TDX module 1.5.
 struct mktme_keyid_partitioning {
-  static constexpr msr_id msr{"IA32_MKTME_KEYID_PARTITIONING", 0x87, access_mode::ro};
+  static constexpr msr_id msr{"IA32_MKTME_KEYID_PARTITIONING", 0x87, access_mode::unknown};
   static constexpr const char* models = "intel";
 
   /// Keys for TDX, which follow the host's.
-  static constexpr field<mktme_keyid_partitioning, bits<63, 32>, access_mode::ro>
+  static constexpr field<mktme_keyid_partitioning, bits<63, 32>, access_mode::unknown>
       tdx_keys{"NUM_TDX_PRIV_KIDS"};
   /// Keys for the host, numbered from 1.
-  static constexpr field<mktme_keyid_partitioning, bits<31, 0>, access_mode::ro>
+  static constexpr field<mktme_keyid_partitioning, bits<31, 0>, access_mode::unknown>
       host_keys{"NUM_MKTME_KIDS"};
 
   static constexpr auto unpack_fields(auto use) {

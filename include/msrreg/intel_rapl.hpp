@@ -191,18 +191,18 @@ struct pkg_perf_status {
 /// The package's TDP, and the range of limits that it accepts.
 /// Also MSR_PKG_POWER_SKU. One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg; GEOPM.
 struct pkg_power_info {
-  static constexpr msr_id msr{"MSR_PKG_POWER_INFO", 0x614, access_mode::ro};
+  static constexpr msr_id msr{"MSR_PKG_POWER_INFO", 0x614, access_mode::unknown};
   static constexpr const char* models = "since-sandybridge,since-goldmont,knights-landing";
 
   /// Longest averaging time, coded as in PKG_POWER_LIMIT. Sources: TianoCore EDK II, MdePkg; GEOPM.
-  static constexpr field<pkg_power_info, bits<54, 48>, access_mode::ro>
+  static constexpr field<pkg_power_info, bits<54, 48>, access_mode::unknown>
       max_time_window{"MaxTimeWindow"};
   /// Highest limit, in power units; 0 if none is stated.
-  static constexpr field<pkg_power_info, bits<46, 32>, access_mode::ro> max_power{"MaxPower"};
+  static constexpr field<pkg_power_info, bits<46, 32>, access_mode::unknown> max_power{"MaxPower"};
   /// Lowest limit, in power units; 0 if none is stated.
-  static constexpr field<pkg_power_info, bits<30, 16>, access_mode::ro> min_power{"MinPower"};
+  static constexpr field<pkg_power_info, bits<30, 16>, access_mode::unknown> min_power{"MinPower"};
   /// Thermal design power, in power units.
-  static constexpr field<pkg_power_info, bits<14, 0>, access_mode::ro>
+  static constexpr field<pkg_power_info, bits<14, 0>, access_mode::unknown>
       thermal_spec_power{"ThermalSpecPower"};
 
   static constexpr auto unpack_fields(auto use) {
@@ -359,18 +359,18 @@ struct dram_perf_status {
 /// The memory's rated power, and the range of limits that it accepts.
 /// One per package. Sources: Linux 6.12; TianoCore EDK II, MdePkg; GEOPM.
 struct dram_power_info {
-  static constexpr msr_id msr{"MSR_DRAM_POWER_INFO", 0x61c, access_mode::ro};
+  static constexpr msr_id msr{"MSR_DRAM_POWER_INFO", 0x61c, access_mode::unknown};
   static constexpr const char* models = "since-sandybridge,since-goldmont,knights-landing";
 
   /// Longest averaging time, coded as in PKG_POWER_LIMIT. Sources: TianoCore EDK II, MdePkg; GEOPM.
-  static constexpr field<dram_power_info, bits<54, 48>, access_mode::ro>
+  static constexpr field<dram_power_info, bits<54, 48>, access_mode::unknown>
       max_time_window{"MaxTimeWindow"};
   /// Highest limit, in power units; 0 if none is stated.
-  static constexpr field<dram_power_info, bits<46, 32>, access_mode::ro> max_power{"MaxPower"};
+  static constexpr field<dram_power_info, bits<46, 32>, access_mode::unknown> max_power{"MaxPower"};
   /// Lowest limit, in power units; 0 if none is stated.
-  static constexpr field<dram_power_info, bits<30, 16>, access_mode::ro> min_power{"MinPower"};
+  static constexpr field<dram_power_info, bits<30, 16>, access_mode::unknown> min_power{"MinPower"};
   /// Thermal design power, in power units.
-  static constexpr field<dram_power_info, bits<14, 0>, access_mode::ro>
+  static constexpr field<dram_power_info, bits<14, 0>, access_mode::unknown>
       thermal_spec_power{"ThermalSpecPower"};
 
   static constexpr auto unpack_fields(auto use) {
@@ -502,11 +502,11 @@ struct pp0_policy {
 /// How long PP0_POWER_LIMIT has throttled the cores.
 /// One per package. Sources: Linux 6.12; LIKWID; The x86 Rust crate.
 struct pp0_perf_status {
-  static constexpr msr_id msr{"MSR_PP0_PERF_STATUS", 0x63b, access_mode::ro};
+  static constexpr msr_id msr{"MSR_PP0_PERF_STATUS", 0x63b, access_mode::unknown};
   static constexpr const char* models = "since-sandybridge,since-goldmont,knights-landing";
 
   /// In time units; it wraps.
-  static constexpr field<pp0_perf_status, bits<31, 0>, access_mode::ro> count{"Count"};
+  static constexpr field<pp0_perf_status, bits<31, 0>, access_mode::unknown> count{"Count"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(count);
@@ -737,7 +737,7 @@ struct platform_power_limit_server {
 };
 
 /// How much PLATFORM_POWER_LIMIT has throttled this package.
-/// Also PLATFORM_RAPL_PERF_STATUS. One per package. Single source: GEOPM.
+/// Also PLATFORM_RAPL_PERF_STATUS. Single source: GEOPM.
 struct platform_perf_status {
   static constexpr msr_id msr{"MSR_PLATFORM_RAPL_SOCKET_PERF_STATUS", 0x666, access_mode::ro};
   static constexpr const char* models = "sapphirerapids,emeraldrapids";
@@ -770,7 +770,7 @@ struct vr_current_config {
   /// Single source: coreboot.
   static constexpr field<vr_current_config, bits<41, 32>> psi_threshold1{"PSI1Threshold"};
   /// The register is fixed until reset.
-  static constexpr field<vr_current_config, bits<31>> lock{"Lock"};
+  static constexpr field<vr_current_config, bits<31>, access_mode::once> lock{"Lock"};
   /// In eighths of an ampere, or for PL4 in power units.
   static constexpr field<vr_current_config, bits<12, 0>> limit{"Limit"};
 
@@ -800,7 +800,7 @@ struct vr_current_config {
 };
 
 /// Tunes the voltage regulator's load line, current reporting and ramp rates.
-/// One per package. Single source: coreboot.
+/// Single source: coreboot.
 struct vr_misc_config {
   static constexpr msr_id msr{"MSR_VR_MISC_CONFIG", 0x603, access_mode::rw};
   static constexpr const char* models = "since-sandybridge,since-goldmont,knights-landing";

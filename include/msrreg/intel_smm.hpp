@@ -23,8 +23,7 @@ struct smi_count {
 };
 
 /// Sets up a hypervisor for SMM itself. Only SMM can write it.
-/// Also MSR_IA32_SMM_MONITOR_CTL. One per thread. Single source: TianoCore EDK II, MdePkg;
-/// ia32-doc.
+/// Also MSR_IA32_SMM_MONITOR_CTL. Single source: TianoCore EDK II, MdePkg; ia32-doc.
 struct smm_monitor_ctl {
   static constexpr msr_id msr{"IA32_SMM_MONITOR_CTL", 0x9b, access_mode::rw};
   static constexpr const char* models = "intel";
@@ -42,7 +41,7 @@ struct smm_monitor_ctl {
 };
 
 /// Where this CPU's SMM handler and saved state are. Only SMM can read it.
-/// Also MSR_IA32_SMBASE. One per thread. Sources: Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc.
+/// Also MSR_IA32_SMBASE. Sources: Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc.
 struct smbase {
   static constexpr msr_id msr{"IA32_SMBASE", 0x9e, access_mode::ro};
   static constexpr const char* models = "intel";
@@ -205,15 +204,16 @@ struct smm_blocked {
 };
 
 /// Marks the end of the trusted part of booting, which closes some registers.
-/// Single source: CHIPSEC.
+/// One per thread. Sources: CHIPSEC; Intel 64 and IA-32 Architectures Software Developer's Manual:
+/// volume 4.
 struct bios_done {
   static constexpr msr_id msr{"MSR_BIOS_DONE", 0x151, access_mode::rw};
   static constexpr const char* models = "intel";
 
-  /// The whole chip has left that phase.
-  static constexpr field<bios_done, bits<1>> soc_done{"SoC_BIOS_DONE"};
+  /// Every thread of the package has set bit 0.
+  static constexpr field<bios_done, bits<1>, access_mode::ro> soc_done{"SoC_BIOS_DONE"};
   /// Code on this CPU no longer has the firmware's rights.
-  static constexpr field<bios_done, bits<0>> ia_untrusted{"IA_UNTRUSTED"};
+  static constexpr field<bios_done, bits<0>, access_mode::once> ia_untrusted{"IA_UNTRUSTED"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(soc_done, ia_untrusted);
@@ -271,7 +271,8 @@ struct trace_hub_sth_acpibar_base {
 };
 
 /// Governs the record of its state that the CPU writes when it crashes.
-/// Single source: CHIPSEC.
+/// One per thread. Sources: CHIPSEC; Intel 64 and IA-32 Architectures Software Developer's Manual:
+/// volume 4.
 struct crashlog_control {
   static constexpr msr_id msr{"MSR_CRASHLOG_CONTROL", 0x1f1, access_mode::rw};
   static constexpr const char* models = "since-icelake";

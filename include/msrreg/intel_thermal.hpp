@@ -51,8 +51,8 @@ struct clock_modulation {
 };
 
 /// TjMax, from which the thermal sensors count down, and how much sooner to throttle.
-/// Also MSR_IA32_TEMPERATURE_TARGET. One per package. Sources: Linux 6.12; TianoCore EDK II,
-/// MdePkg; coreboot; GEOPM; CoreFreq.
+/// Also MSR_IA32_TEMPERATURE_TARGET. Sources: Linux 6.12; TianoCore EDK II, MdePkg; coreboot;
+/// GEOPM; CoreFreq.
 struct temperature_target {
   static constexpr msr_id msr{"MSR_TEMPERATURE_TARGET", 0x1a2, access_mode::rw};
   static constexpr const char* models =
@@ -70,7 +70,7 @@ struct temperature_target {
   /// GEOPM.
   static constexpr field<temperature_target, bits<23, 16>, access_mode::ro> tj_max{"TjMax"};
   /// Fans should run at full speed from this far below TjMax. In C. Single source: CoreFreq.
-  static constexpr field<temperature_target, bits<15, 8>, access_mode::ro>
+  static constexpr field<temperature_target, bits<15, 8>, access_mode::unknown>
       fan_control_offset{"FanControlOffset"};
   /// Keeping to the offset may push the cores below their base frequency. Single source: CoreFreq.
   static constexpr field<temperature_target, bits<7>> tcc_offset_clamp{"TccOffsetClamp"};
@@ -173,9 +173,11 @@ struct therm_status {
   static constexpr const char* models =
       "since-nehalem,atom,pentium-m,yonah,pentium4,core2,knights-landing";
 
-  /// DigitalReadout holds a measurement. Sources: TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
+  /// DigitalReadout holds a measurement. Needs CPUID 0x6.0.eax[0] = 1. Sources: TianoCore EDK II,
+  /// MdePkg; ia32-doc; GEOPM.
   static constexpr field<therm_status, bits<31>, access_mode::ro> reading_valid{"ReadingValid"};
-  /// The sensor's step. In C. Sources: TianoCore EDK II, MdePkg; ia32-doc; GEOPM.
+  /// The sensor's step. In C. Needs CPUID 0x6.0.eax[0] = 1. Sources: TianoCore EDK II, MdePkg;
+  /// ia32-doc; GEOPM.
   static constexpr field<therm_status, bits<30, 27>, access_mode::ro> resolution{"Resolution"};
   /// Degrees below TjMax: the lower, the hotter. In C. Valid if reading_valid. Needs CPUID
   /// 0x6.0.eax[0] = 1. Sources: TianoCore EDK II, MdePkg; ia32-doc; GEOPM.

@@ -581,7 +581,8 @@ struct turbo_power_current_limit {
 };
 
 /// The top turbo ratio of a hybrid CPU's efficient cores, by how many are active.
-/// One per package. Single source: Linux 6.12.
+/// One per package. Sources: Linux 6.12; Intel 64 and IA-32 Architectures Software Developer's
+/// Manual: volume 4.
 struct secondary_turbo_ratio_limit {
   static constexpr msr_id msr{"MSR_SECONDARY_TURBO_RATIO_LIMIT", 0x650, access_mode::rw};
   static constexpr const char* models =
@@ -682,8 +683,7 @@ struct secondary_turbo_ratio_limit {
 };
 
 /// The numbers of active efficient cores to which the ratios of SECONDARY_TURBO_RATIO_LIMIT apply.
-/// One per package. Sources: Intel 64 and IA-32 Architectures Software Developer's Manual: volume 4
-/// as quoted in an index of its registers; Register dumps of real CPUs, published by InstLatx64.
+/// Single source: Register dumps of real CPUs, published by InstLatx64.
 struct secondary_turbo_ratio_limit_cores {
   static constexpr msr_id msr{"MSR_SECONDARY_TURBO_RATIO_LIMIT_CORES", 0x651, access_mode::unknown};
   static constexpr const char* models =
@@ -738,17 +738,20 @@ struct secondary_turbo_ratio_limit_cores {
 /// The turbo limits of Bay Trail and Cherry Trail, as multiples of the clock in FSB_FREQ.
 /// Single source: Linux 6.12.
 struct atom_core_turbo_ratios {
-  static constexpr msr_id msr{"MSR_ATOM_CORE_TURBO_RATIOS", 0x66c, access_mode::ro};
+  static constexpr msr_id msr{"MSR_ATOM_CORE_TURBO_RATIOS", 0x66c, access_mode::unknown};
   static constexpr const char* models = "silvermont,airmont";
 
   /// Limit with 4 active.
-  static constexpr field<atom_core_turbo_ratios, bits<29, 24>, access_mode::ro> ratio4{"Ratio4"};
+  static constexpr field<atom_core_turbo_ratios, bits<29, 24>, access_mode::unknown>
+      ratio4{"Ratio4"};
   /// Limit with 3 active.
-  static constexpr field<atom_core_turbo_ratios, bits<21, 16>, access_mode::ro> ratio3{"Ratio3"};
+  static constexpr field<atom_core_turbo_ratios, bits<21, 16>, access_mode::unknown>
+      ratio3{"Ratio3"};
   /// Limit with 2 active.
-  static constexpr field<atom_core_turbo_ratios, bits<13, 8>, access_mode::ro> ratio2{"Ratio2"};
+  static constexpr field<atom_core_turbo_ratios, bits<13, 8>, access_mode::unknown>
+      ratio2{"Ratio2"};
   /// Limit with 1 active.
-  static constexpr field<atom_core_turbo_ratios, bits<5, 0>, access_mode::ro> ratio1{"Ratio1"};
+  static constexpr field<atom_core_turbo_ratios, bits<5, 0>, access_mode::unknown> ratio1{"Ratio1"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(ratio4, ratio3, ratio2, ratio1);
@@ -764,11 +767,12 @@ struct atom_core_turbo_ratios {
 /// The voltage code that software must put in PERF_CTL with a turbo ratio.
 /// Single source: Linux 6.12.
 struct atom_core_turbo_vids {
-  static constexpr msr_id msr{"MSR_ATOM_CORE_TURBO_VIDS", 0x66d, access_mode::ro};
+  static constexpr msr_id msr{"MSR_ATOM_CORE_TURBO_VIDS", 0x66d, access_mode::unknown};
   static constexpr const char* models = "silvermont,airmont";
 
   /// Code for the top turbo ratio.
-  static constexpr field<atom_core_turbo_vids, bits<6, 0>, access_mode::ro> turbo_vid{"TurboVID"};
+  static constexpr field<atom_core_turbo_vids, bits<6, 0>, access_mode::unknown>
+      turbo_vid{"TurboVID"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(turbo_vid);
@@ -829,15 +833,15 @@ struct os_mailbox_data {
 };
 
 /// The PCI buses on which this package's own devices appear.
-/// One per package. Single source: Linux 6.12.
+/// Single source: Linux 6.12.
 struct cpu_bus_number {
-  static constexpr msr_id msr{"MSR_CPU_BUS_NUMBER", 0x128, access_mode::ro};
+  static constexpr msr_id msr{"MSR_CPU_BUS_NUMBER", 0x128, access_mode::unknown};
   static constexpr const char* models = "skylake-sp,icelake-sp,sapphirerapids,emeraldrapids";
 
   /// Bus of the power controller's mailbox device.
-  static constexpr field<cpu_bus_number, bits<15, 8>, access_mode::ro> bus1{"Bus1"};
+  static constexpr field<cpu_bus_number, bits<15, 8>, access_mode::unknown> bus1{"Bus1"};
   /// Bus of the device with the memory-mapped Speed Select registers.
-  static constexpr field<cpu_bus_number, bits<7, 0>, access_mode::ro> bus0{"Bus0"};
+  static constexpr field<cpu_bus_number, bits<7, 0>, access_mode::unknown> bus0{"Bus0"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(bus1, bus0);
@@ -847,23 +851,23 @@ struct cpu_bus_number {
 /// The PCI buses of a Skylake server's I/O stacks.
 /// One per package. Single source: Linux 6.12.
 struct root_bus_numbers {
-  static constexpr msr_id msr{"SKX_MSR_CPU_BUS_NUMBER", 0x300, access_mode::ro};
+  static constexpr msr_id msr{"SKX_MSR_CPU_BUS_NUMBER", 0x300, access_mode::unknown};
   static constexpr const char* models = "skylake-sp";
 
   /// Firmware has assigned the buses.
-  static constexpr field<root_bus_numbers, bits<63>, access_mode::ro> valid{"Valid"};
+  static constexpr field<root_bus_numbers, bits<63>, access_mode::unknown> valid{"Valid"};
   /// Root bus of stack 5. Valid if valid.
-  static constexpr field<root_bus_numbers, bits<47, 40>, access_mode::ro> bus5{"Bus5"};
+  static constexpr field<root_bus_numbers, bits<47, 40>, access_mode::unknown> bus5{"Bus5"};
   /// Root bus of stack 4. Valid if valid.
-  static constexpr field<root_bus_numbers, bits<39, 32>, access_mode::ro> bus4{"Bus4"};
+  static constexpr field<root_bus_numbers, bits<39, 32>, access_mode::unknown> bus4{"Bus4"};
   /// Root bus of stack 3. Valid if valid.
-  static constexpr field<root_bus_numbers, bits<31, 24>, access_mode::ro> bus3{"Bus3"};
+  static constexpr field<root_bus_numbers, bits<31, 24>, access_mode::unknown> bus3{"Bus3"};
   /// Root bus of stack 2. Valid if valid.
-  static constexpr field<root_bus_numbers, bits<23, 16>, access_mode::ro> bus2{"Bus2"};
+  static constexpr field<root_bus_numbers, bits<23, 16>, access_mode::unknown> bus2{"Bus2"};
   /// Root bus of stack 1. Valid if valid.
-  static constexpr field<root_bus_numbers, bits<15, 8>, access_mode::ro> bus1{"Bus1"};
+  static constexpr field<root_bus_numbers, bits<15, 8>, access_mode::unknown> bus1{"Bus1"};
   /// Root bus of stack 0. Valid if valid.
-  static constexpr field<root_bus_numbers, bits<7, 0>, access_mode::ro> bus0{"Bus0"};
+  static constexpr field<root_bus_numbers, bits<7, 0>, access_mode::unknown> bus0{"Bus0"};
 
   static constexpr auto unpack_fields(auto use) {
     return use(valid, bus5, bus4, bus3, bus2, bus1, bus0);

@@ -9,7 +9,7 @@
 namespace msrreg::intel {
 
 /// The user interrupts that wait to be delivered.
-/// One per thread. Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
 struct uintr_rr {
   static constexpr msr_id msr{"IA32_UINTR_RR", 0x985, access_mode::rw};
   static constexpr const char* models =
@@ -24,7 +24,7 @@ struct uintr_rr {
 };
 
 /// The program's handler for user interrupts.
-/// One per thread. Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
 struct uintr_handler {
   static constexpr msr_id msr{"IA32_UINTR_HANDLER", 0x986, access_mode::rw};
   static constexpr const char* models =
@@ -39,7 +39,7 @@ struct uintr_handler {
 };
 
 /// The stack for a user interrupt: another one, or a distance to skip on the current one.
-/// One per thread. Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
 struct uintr_stackadjust {
   static constexpr msr_id msr{"IA32_UINTR_STACKADJUST", 0x987, access_mode::rw};
   static constexpr const char* models =
@@ -51,7 +51,7 @@ struct uintr_stackadjust {
 };
 
 /// The vector that announces user interrupts, and the size of the table of targets.
-/// One per thread. Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
 struct uintr_misc {
   static constexpr msr_id msr{"IA32_UINTR_MISC", 0x988, access_mode::rw};
   static constexpr const char* models =
@@ -63,7 +63,7 @@ struct uintr_misc {
 };
 
 /// Finds the descriptor in which senders post this thread's user interrupts.
-/// One per thread. Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
 struct uintr_pd {
   static constexpr msr_id msr{"IA32_UINTR_PD", 0x989, access_mode::rw};
   static constexpr const char* models =
@@ -75,7 +75,7 @@ struct uintr_pd {
 };
 
 /// Finds the table of the targets that SENDUIPI may interrupt.
-/// One per thread. Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
 struct uintr_tt {
   static constexpr msr_id msr{"IA32_UINTR_TT", 0x98a, access_mode::rw};
   static constexpr const char* models =

@@ -52,7 +52,7 @@ struct vmx_misc {
   /// The format that the header of an SMM monitor must have.
   static constexpr field<vmx_misc, bits<63, 32>, access_mode::ro>
       mseg_revision_id{"MsegRevisionId"};
-  /// A software interrupt can be injected with an instruction length of 0.
+  /// Injecting a software interrupt need not advance the instruction pointer.
   static constexpr field<vmx_misc, bits<30>, access_mode::ro>
       zero_length_injection{"ZeroLengthInjection"};
   /// VMWRITE can also change the fields that describe an exit.

@@ -450,8 +450,7 @@ struct vmx_procbased_ctls2 {
 };
 
 /// The third set of controls over a guest. None of them is ever required.
-/// Also MSR_IA32_VMX_PROCBASED_CTLS3. One per thread. Needs CPUID 0x1.0.ecx[5] = 1. Sources: Linux
-/// 6.12; ia32-doc.
+/// Also MSR_IA32_VMX_PROCBASED_CTLS3. Needs CPUID 0x1.0.ecx[5] = 1. Sources: Linux 6.12; ia32-doc.
 struct vmx_procbased_ctls3 {
   static constexpr msr_id msr{"IA32_VMX_PROCBASED_CTLS3", 0x492, access_mode::ro};
   static constexpr const char* models = "intel";

@@ -248,7 +248,7 @@ struct vmx_entry_ctls {
 };
 
 /// The second set of controls over leaving a guest. None of them is ever required.
-/// One per thread. Needs CPUID 0x1.0.ecx[5] = 1. Single source: ia32-doc.
+/// Needs CPUID 0x1.0.ecx[5] = 1. Single source: ia32-doc.
 struct vmx_exit_ctls2 {
   static constexpr msr_id msr{"IA32_VMX_EXIT_CTLS2", 0x493, access_mode::ro};
   static constexpr const char* models = "intel";

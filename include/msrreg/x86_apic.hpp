@@ -95,11 +95,11 @@ struct apic_base {
 /// Tells whether the APIC is locked in x2APIC mode, as SGX and TDX require.
 /// Also MSR_IA32_XAPIC_DISABLE_STATUS. Sources: Linux 6.12; Intel TDX module 1.5.
 struct xapic_disable_status {
-  static constexpr msr_id msr{"IA32_XAPIC_DISABLE_STATUS", 0xbd, access_mode::ro};
+  static constexpr msr_id msr{"IA32_XAPIC_DISABLE_STATUS", 0xbd, access_mode::unknown};
   static constexpr const char* models = "intel";
 
   /// Going back to the memory-mapped mode faults.
-  static constexpr field<xapic_disable_status, bits<0>, access_mode::ro>
+  static constexpr field<xapic_disable_status, bits<0>, access_mode::unknown>
       legacy_xapic_disabled{"LEGACY_XAPIC_DISABLED"};
 
   static constexpr auto unpack_fields(auto use) {

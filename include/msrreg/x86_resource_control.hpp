@@ -18,7 +18,8 @@ struct qm_event {
 };
 
 /// Splits the L3 cache's masks between code and data.
-/// Also MSR_IA32_L3_QOS_CFG. Sources: TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC.
+/// Also MSR_IA32_L3_QOS_CFG. Needs CPUID 0x10.1.ecx[2] = 1. Sources: TianoCore EDK II, MdePkg;
+/// ia32-doc; CHIPSEC.
 struct l3_qos_cfg {
   static constexpr msr_id msr{"IA32_L3_QOS_CFG", 0xc81, access_mode::rw};
   static constexpr const char* models = "since-ivybridge,since-goldmont,since-zen2";
@@ -32,7 +33,8 @@ struct l3_qos_cfg {
 };
 
 /// Splits the L2 cache's masks between code and data.
-/// Also MSR_IA32_L2_QOS_CFG. Single source: TianoCore EDK II, MdePkg; ia32-doc.
+/// Also MSR_IA32_L2_QOS_CFG. Needs CPUID 0x10.2.ecx[2] = 1. Single source: TianoCore EDK II,
+/// MdePkg; ia32-doc.
 struct l2_qos_cfg {
   static constexpr msr_id msr{"IA32_L2_QOS_CFG", 0xc82, access_mode::rw};
   static constexpr const char* models = "since-icelake,since-goldmont";

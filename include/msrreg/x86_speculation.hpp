@@ -8,10 +8,10 @@
 // NOLINTBEGIN(*-c-arrays,*-nested-conditional-*,*-simplify-boolean-expr)
 namespace msrreg::x86 {
 
-/// Restricts branch prediction and store forwarding, to close side channels. AMD announces it in
-/// CPUID 0x80000008.
-/// Also MSR_IA32_SPEC_CTRL. One per thread. Needs CPUID 0x7.0.edx[26] = 1. Sources: Linux 6.12;
-/// Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5.
+/// Restricts branch prediction and store forwarding, to close side channels. Intel announces it in
+/// CPUID leaf 7, and AMD in 0x80000008.
+/// Also MSR_IA32_SPEC_CTRL. One per thread. Sources: Linux 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX
+/// module 1.5.
 struct spec_ctrl {
   static constexpr msr_id msr{"IA32_SPEC_CTRL", 0x48, access_mode::rw};
   static constexpr const char* models = "intel,amd";
@@ -51,8 +51,7 @@ struct spec_ctrl {
 };
 
 /// Makes the branch predictors forget what earlier code taught them.
-/// Also MSR_IA32_PRED_CMD. One per thread. Needs CPUID 0x7.0.edx[26] = 1. Sources: Linux 6.12; Xen;
-/// ia32-doc; CHIPSEC; Intel TDX module 1.5.
+/// Also MSR_IA32_PRED_CMD. Sources: Linux 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5.
 struct pred_cmd {
   static constexpr msr_id msr{"IA32_PRED_CMD", 0x49, access_mode::wo};
   static constexpr const char* models = "intel,amd";
@@ -78,6 +77,9 @@ struct arch_capabilities {
 
   /// Free of indirect target selection. Only hypervisors set this. Single source: Linux 6.12.
   static constexpr field<arch_capabilities, bits<62>, access_mode::ro> its_no{"ITS_NO"};
+  /// The register PBOPT_CTRL exists. Single source: Maxime Villard's VMM hypervisor.
+  static constexpr field<arch_capabilities, bits<32>, access_mode::ro>
+      pbopt_support{"PBOPT_SUPPORT"};
   /// MCU_OPT_CTRL has MON_UMON_MITG. Single source: CoreFreq.
   static constexpr field<arch_capabilities, bits<30>, access_mode::ro>
       mon_umon_mitg_support{"MON_UMON_MITG_SUPPORT"};
@@ -98,6 +100,9 @@ struct arch_capabilities {
   /// The register that records overclocking exists. Single source: Intel TDX module 1.5.
   static constexpr field<arch_capabilities, bits<23>, access_mode::ro>
       overclocking_status{"OVERCLOCKING_STATUS"};
+  /// The register MCU_EXT_SERVICE exists. Single source: Maxime Villard's VMM hypervisor.
+  static constexpr field<arch_capabilities, bits<22>, access_mode::ro>
+      mcu_extended_service{"MCU_EXTENDED_SERVICE"};
   /// The register that tells whether xAPIC mode is locked out exists. Sources: Linux 6.12; Intel
   /// TDX module 1.5.
   static constexpr field<arch_capabilities, bits<21>, access_mode::ro>
@@ -140,8 +145,8 @@ struct arch_capabilities {
   /// The register that turns off TSX exists. Sources: Linux 6.12; Xen; ia32-doc; Intel TDX module
   /// 1.5.
   static constexpr field<arch_capabilities, bits<7>, access_mode::ro> tsx_ctrl{"TSX_CTRL"};
-  /// Changing the size of a code page cannot cause a machine check (iTLB multihit). Sources: Linux
-  /// 6.12; Xen; ia32-doc; Intel TDX module 1.5.
+  /// Free of iTLB multihit, a machine check after code is remapped with another page size. Sources:
+  /// Linux 6.12; Xen; ia32-doc; Intel TDX module 1.5.
   static constexpr field<arch_capabilities, bits<6>, access_mode::ro>
       if_pschange_mc_no{"IF_PSCHANGE_MC_NO"};
   /// Free of microarchitectural data sampling. Sources: Linux 6.12; Xen; ia32-doc; Intel TDX module
@@ -165,16 +170,17 @@ struct arch_capabilities {
   static constexpr field<arch_capabilities, bits<0>, access_mode::ro> rdcl_no{"RDCL_NO"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(its_no, mon_umon_mitg_support, ign_umonitor_support, rfds_clear, rfds_no, gds_no,
-        gds_ctrl, pbrsb_no, overclocking_status, xapic_disable_status, bhi_no, rrsba, fb_clear_ctrl,
-        fb_clear, mcu_enumeration, psdp_no, fbsdp_no, sbdr_ssdp_no, doitm, energy_filtering_ctl,
-        misc_package_ctls, mcu_control, taa_no, tsx_ctrl, if_pschange_mc_no, mds_no, ssb_no,
-        skip_l1dfl_vmentry, rsba, ibrs_all, rdcl_no);
+    return use(its_no, pbopt_support, mon_umon_mitg_support, ign_umonitor_support, rfds_clear,
+        rfds_no, gds_no, gds_ctrl, pbrsb_no, overclocking_status, mcu_extended_service,
+        xapic_disable_status, bhi_no, rrsba, fb_clear_ctrl, fb_clear, mcu_enumeration, psdp_no,
+        fbsdp_no, sbdr_ssdp_no, doitm, energy_filtering_ctl, misc_package_ctls, mcu_control, taa_no,
+        tsx_ctrl, if_pschange_mc_no, mds_no, ssb_no, skip_l1dfl_vmentry, rsba, ibrs_all, rdcl_no);
   }
 };
 
 /// Empties a cache on demand, as a defence against L1 terminal fault.
-/// Also MSR_IA32_FLUSH_CMD. Needs CPUID 0x7.0.edx[28] = 1. Sources: Linux 6.12; Xen; ia32-doc.
+/// Also MSR_IA32_FLUSH_CMD. One per thread. Needs CPUID 0x7.0.edx[28] = 1. Sources: Linux 6.12;
+/// Xen; ia32-doc.
 struct flush_cmd {
   static constexpr msr_id msr{"IA32_FLUSH_CMD", 0x10b, access_mode::wo};
   static constexpr const char* models = "intel,amd";

@@ -46,7 +46,7 @@ struct efer {
   /// Long mode is in force. The CPU sets this itself; write back what was read. Sources: Linux
   /// 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference,
   /// as RyzMasterRace transcribes it; coreboot; Intel TDX module 1.5; The x86_64 Rust crate.
-  static constexpr field<efer, bits<10>> lma{"LMA"};
+  static constexpr field<efer, bits<10>, access_mode::ro> lma{"LMA"};
   /// Long mode starts when paging is next turned on. Sources: Linux 6.12; Xen; TianoCore EDK II,
   /// MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes
   /// it; coreboot; Intel TDX module 1.5; The x86_64 Rust crate.

@@ -10,13 +10,13 @@ namespace msrreg::detail::tables::amd_fixed_counters {
 
 namespace mperf_read_only {
 inline constexpr db::field_info fields[] = {
-    {.name = "Ticks", .id = "ticks", .description = "Time not idle, at the P0 frequency.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .access = access_mode::ro},
+    {.name = "Ticks", .id = "ticks", .description = "Time not idle, at the P0 frequency.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff},
 };
 }  // namespace mperf_read_only
 
 namespace aperf_read_only {
 inline constexpr db::field_info fields[] = {
-    {.name = "Cycles", .id = "cycles", .description = "Real cycles while not idle.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .access = access_mode::ro},
+    {.name = "Cycles", .id = "cycles", .description = "Real cycles while not idle.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff},
 };
 }  // namespace aperf_read_only
 
@@ -26,14 +26,14 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_F17H_IRPERF"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "Instructions", .id = "instructions", .description = "The count so far; Zen 3 keeps 48 bits of it.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .access = access_mode::ro},
+    {.name = "Instructions", .id = "instructions", .description = "The count so far; Zen 3 keeps 48 bits of it.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff},
 };
 }  // namespace irperf
 
 inline constexpr db::register_info registers[] = {
-    {.name = "MPerfReadOnly", .id = "mperf_read_only", .name_space = "msrreg::amd", .header = "amd_fixed_counters", .description = "Counts like MPERF, but no other software can reset it.", .at = {0xc000'00e7}, .access = access_mode::ro, .scope = "thread", .models = models::zen, .basis = {"AMD64 Architecture Programmer's Manual; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it", false, false}, .fields = rows_of(mperf_read_only::fields)},
-    {.name = "APerfReadOnly", .id = "aperf_read_only", .name_space = "msrreg::amd", .header = "amd_fixed_counters", .description = "Counts like APERF, but no other software can reset it.", .at = {0xc000'00e8}, .access = access_mode::ro, .scope = "thread", .models = models::zen, .basis = {"AMD64 Architecture Programmer's Manual; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it", false, false}, .fields = rows_of(aperf_read_only::fields)},
-    {.name = "IRPerfCount", .id = "irperf", .name_space = "msrreg::amd", .header = "amd_fixed_counters", .description = "Counts retired instructions, once HWCR turns it on.", .at = {0xc000'00e9}, .access = access_mode::ro, .scope = "thread", .models = models::zen, .basis = {"Linux 6.12; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it", false, false}, .gate = &irperf::gate1, .aliases = rows_of(irperf::aliases), .fields = rows_of(irperf::fields)},
+    {.name = "MPerfReadOnly", .id = "mperf_read_only", .name_space = "msrreg::amd", .header = "amd_fixed_counters", .description = "Counts like MPERF, but apart from it. HWCR's EffFreqReadOnlyLock stops software from writing it.", .at = {0xc000'00e7}, .access = access_mode::rw, .scope = "thread", .models = models::zen, .basis = {"AMD64 Architecture Programmer's Manual; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it", false, false}, .fields = rows_of(mperf_read_only::fields)},
+    {.name = "APerfReadOnly", .id = "aperf_read_only", .name_space = "msrreg::amd", .header = "amd_fixed_counters", .description = "Counts like APERF, but apart from it. HWCR's EffFreqReadOnlyLock stops software from writing it.", .at = {0xc000'00e8}, .access = access_mode::rw, .scope = "thread", .models = models::zen, .basis = {"AMD64 Architecture Programmer's Manual; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it", false, false}, .fields = rows_of(aperf_read_only::fields)},
+    {.name = "IRPerfCount", .id = "irperf", .name_space = "msrreg::amd", .header = "amd_fixed_counters", .description = "Counts retired instructions, once HWCR turns it on.", .at = {0xc000'00e9}, .access = access_mode::rw, .scope = "thread", .models = models::zen, .basis = {"Linux 6.12; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it", false, false}, .gate = &irperf::gate1, .aliases = rows_of(irperf::aliases), .fields = rows_of(irperf::fields)},
 };
 
 }  // namespace msrreg::detail::tables::amd_fixed_counters

@@ -63,14 +63,14 @@ inline constexpr db::field_info fields[] = {
     {.name = "RsmCycle", .id = "rsm_cycle", .description = "Tell the chipset that SMM has ended.", .bits = "4", .mask = 0x10, .access = access_mode::wo},
     {.name = "SmmExit", .id = "smm_exit", .description = "Leave SMM.", .bits = "3", .mask = 0x8, .access = access_mode::wo},
     {.name = "SmiCycle", .id = "smi_cycle", .description = "Tell the chipset that SMM has begun.", .bits = "2", .mask = 0x4, .access = access_mode::wo},
-    {.name = "SmmEnter", .id = "smm_enter", .description = "Enter SMM.", .bits = "1", .mask = 0x2, .access = access_mode::wo},
+    {.name = "SmmEnter", .id = "smm_enter", .description = "Put the core into system management mode, as an SMI would.", .bits = "1", .mask = 0x2, .access = access_mode::wo},
     {.name = "SmmDismiss", .id = "smm_dismiss", .description = "Drop the SMI that is waiting.", .bits = "0", .mask = 0x1, .access = access_mode::wo},
 };
 }  // namespace smm_ctl
 
 namespace local_smi_status {
 inline constexpr db::field_info fields[] = {
-    {.name = "LocalSmiStatus", .id = "status_bits", .description = "The word of the same name in the SMM save area.", .bits = "31:0", .mask = 0xffff'ffff, .access = access_mode::unknown, .basis = {"CHIPSEC", true, false}},
+    {.name = "LocalSmiStatus", .id = "status_bits", .description = "The word of the same name in the SMM save area.", .bits = "31:0", .mask = 0xffff'ffff, .basis = {"CHIPSEC", true, false}},
 };
 }  // namespace local_smi_status
 
@@ -99,19 +99,19 @@ inline constexpr db::field_info fields[] = {
     {.name = "IoRd", .id = "io_rd", .description = "The access is a read, not a write.", .bits = "26", .mask = 0x400'0000},
     {.name = "IoCycleEn", .id = "io_cycle_en", .description = "Make the access when a local source asks for an SMI.", .bits = "25", .mask = 0x200'0000},
     {.name = "IoData", .id = "io_data", .description = "The byte to write.", .bits = "23:16", .mask = 0xff'0000},
-    {.name = "IoPortAddress", .id = "io_port_address", .description = "The port.", .bits = "15:0", .mask = 0xffff},
+    {.name = "IoPortAddress", .id = "io_port_address", .description = "Where in I/O space the access goes.", .bits = "15:0", .mask = 0xffff},
 };
 }  // namespace smi_trig_io_cycle
 
 inline constexpr db::register_info registers[] = {
-    {.name = "SMM_BASE", .id = "smm_base", .name_space = "msrreg::amd", .header = "amd_smm", .description = "Where this thread's SMI handler and save area are. HWCR's SmmLock freezes it.", .at = {0xc001'0111}, .access = access_mode::rw, .scope = "unknown", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; TianoCore EDK II, MdePkg; coreboot; AMD openSIL", false, false}, .aliases = rows_of(smm_base::aliases), .fields = rows_of(smm_base::fields)},
+    {.name = "SMM_BASE", .id = "smm_base", .name_space = "msrreg::amd", .header = "amd_smm", .description = "Where this thread's SMI handler and save area are. HWCR's SmmLock freezes it.", .at = {0xc001'0111}, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; TianoCore EDK II, MdePkg; coreboot; AMD openSIL", false, false}, .aliases = rows_of(smm_base::aliases), .fields = rows_of(smm_base::fields)},
     {.name = "SMMAddr", .id = "smm_addr", .name_space = "msrreg::amd", .header = "amd_smm", .description = "Start of TSeg, the DRAM that only SMM can reach. HWCR's SmmLock freezes it.", .at = {0xc001'0112}, .access = access_mode::rw, .scope = "unknown", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; Linux 6.12; Xen; TianoCore EDK II, MdePkg; coreboot", false, false}, .aliases = rows_of(smm_addr::aliases), .fields = rows_of(smm_addr::fields)},
     {.name = "SMMMask", .id = "smm_mask", .name_space = "msrreg::amd", .header = "amd_smm", .description = "Size and protection of TSeg, and of the legacy ASeg at 0xa0000.", .at = {0xc001'0113}, .access = access_mode::rw, .scope = "unknown", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; Linux 6.12; Xen; TianoCore EDK II, MdePkg; coreboot", false, false}, .aliases = rows_of(smm_mask::aliases), .fields = rows_of(smm_mask::fields)},
-    {.name = "SMM_CTL", .id = "smm_ctl", .name_space = "msrreg::amd", .header = "amd_smm", .description = "Lets a hypervisor step through SMM entry and exit by hand. It faults once SmmLock is set.", .at = {0xc001'0116}, .access = access_mode::wo, .scope = "unknown", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC", true, false}, .fields = rows_of(smm_ctl::fields)},
-    {.name = "LocalSmiStatus", .id = "local_smi_status", .name_space = "msrreg::amd", .header = "amd_smm", .description = "Which of the core's own sources raised the SMI that was last dismissed.", .at = {0xc001'011a}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; AMD openSIL", false, false}, .fields = rows_of(local_smi_status::fields)},
-    {.name = "SMI_ON_IO_TRAP{n}", .id = "smi_on_io_trap", .name_space = "msrreg::amd", .header = "amd_smm", .description = "Trap {n}: raises an SMI before a matching port or configuration access.", .at = {0xc001'0050}, .count = 0x4, .access = access_mode::rw, .scope = "unknown", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC", true, false}, .fields = rows_of(smi_on_io_trap::fields)},
+    {.name = "SMM_CTL", .id = "smm_ctl", .name_space = "msrreg::amd", .header = "amd_smm", .description = "Lets a hypervisor step through SMM entry and exit by hand. It faults once SmmLock is set.", .at = {0xc001'0116}, .access = access_mode::wo, .scope = "thread", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC", true, false}, .fields = rows_of(smm_ctl::fields)},
+    {.name = "LocalSmiStatus", .id = "local_smi_status", .name_space = "msrreg::amd", .header = "amd_smm", .description = "Which of the core's own sources raised the SMI that was last dismissed.", .at = {0xc001'011a}, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; AMD openSIL", false, false}, .fields = rows_of(local_smi_status::fields)},
+    {.name = "SMI_ON_IO_TRAP{n}", .id = "smi_on_io_trap", .name_space = "msrreg::amd", .header = "amd_smm", .description = "Trap {n}: raises an SMI before a matching port or configuration access.", .at = {0xc001'0050}, .count = 0x4, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC", true, false}, .fields = rows_of(smi_on_io_trap::fields)},
     {.name = "SMI_ON_IO_TRAP_CTL_STS", .id = "smi_on_io_trap_ctl", .name_space = "msrreg::amd", .header = "amd_smm", .description = "Arms the four I/O traps.", .at = {0xc001'0054}, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC", true, false}, .fields = rows_of(smi_on_io_trap_ctl::fields)},
-    {.name = "SmiTrigIoCycle", .id = "smi_trig_io_cycle", .name_space = "msrreg::amd", .header = "amd_smm", .description = "The port access by which one core has the chipset send an SMI to all.", .at = {0xc001'0056}, .access = access_mode::rw, .scope = "unknown", .models = models::zen | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC", true, false}, .fields = rows_of(smi_trig_io_cycle::fields)},
+    {.name = "SmiTrigIoCycle", .id = "smi_trig_io_cycle", .name_space = "msrreg::amd", .header = "amd_smm", .description = "The port access by which one core has the chipset send an SMI to all.", .at = {0xc001'0056}, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC", true, false}, .fields = rows_of(smi_trig_io_cycle::fields)},
 };
 
 }  // namespace msrreg::detail::tables::amd_smm

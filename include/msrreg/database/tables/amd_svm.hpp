@@ -15,7 +15,7 @@ inline constexpr db::alias_info aliases[] = {
 };
 inline constexpr db::field_info fields[] = {
     {.name = "SvmeDisable", .id = "svme_disable", .description = "Setting SVME in EFER faults.", .bits = "4", .mask = 0x10, .basis = {"CHIPSEC; Linux 6.12; Xen", false, false}},
-    {.name = "Lock", .id = "lock", .description = "SvmeDisable is frozen, until a reset or the right SvmLockKey.", .bits = "3", .mask = 0x8, .access = access_mode::once, .basis = {"CHIPSEC; Linux 6.12", false, false}},
+    {.name = "Lock", .id = "lock", .description = "SvmeDisable is frozen, until a reset or the right SvmLockKey.", .bits = "3", .mask = 0x8, .access = access_mode::unknown, .basis = {"CHIPSEC; Linux 6.12", false, false}},
     {.name = "DisA20M", .id = "a20_mask_dis", .description = "The A20 gate cannot fold addresses. SKINIT sets it.", .bits = "2", .mask = 0x4, .basis = {"VMware vmmon, x86msr.h", true, false}},
     {.name = "InterceptInit", .id = "intercept_init", .description = "INIT raises a security exception, so that secrets can be wiped first. SKINIT sets it.", .bits = "1", .mask = 0x2, .basis = {"CHIPSEC; Xen", false, false}},
     {.name = "DPD", .id = "debug_port_dis", .description = "A hardware debugger cannot take control. SKINIT sets it.", .bits = "0", .mask = 0x1, .basis = {"VMware vmmon, x86msr.h", true, false}},

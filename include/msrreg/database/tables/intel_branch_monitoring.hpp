@@ -26,7 +26,7 @@ inline constexpr db::field_info fields[] = {
     {.name = "DisableInGuest", .id = "disable_in_guest", .description = "Nothing is counted while a guest runs.", .bits = "3", .mask = 0x8},
     {.name = "EnLBRFrz", .id = "freeze_lbr", .description = "The branch records stop when it trips.", .bits = "2", .mask = 0x4},
     {.name = "EnExcept", .id = "en_except", .description = "Tripping raises an interrupt.", .bits = "1", .mask = 0x2},
-    {.name = "EnMonitoring", .id = "en_monitoring", .description = "Monitoring is on.", .bits = "0", .mask = 0x1},
+    {.name = "EnMonitoring", .id = "en_monitoring", .description = "The counters watch branches, and can trip.", .bits = "0", .mask = 0x1},
 };
 }  // namespace br_detect_ctrl
 

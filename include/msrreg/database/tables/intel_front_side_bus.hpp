@@ -104,9 +104,9 @@ inline constexpr db::field_info fields[] = {
     {.name = "L2Enabled", .id = "l2_enabled", .description = "Software has turned the cache on.", .bits = "8", .mask = 0x100},
     {.name = "CrtnParityCheckEnable", .id = "crtn_parity_check_enable", .description = "Parity of the cache's responses is checked.", .models = models::p6, .bits = "7", .mask = 0x80, .basis = {"TianoCore EDK II, MdePkg", true, false}},
     {.name = "AddressParityCheckEnable", .id = "address_parity_check_enable", .description = "Parity of addresses on the cache bus is checked.", .models = models::p6, .bits = "6", .mask = 0x40, .basis = {"TianoCore EDK II, MdePkg", true, false}},
-    {.name = "EccCheckEnable", .id = "ecc_check_enable", .description = "The cache's data is checked and corrected.", .models = models::p6 | models::pentium_m, .bits = "5", .mask = 0x20, .basis = {"TianoCore EDK II, MdePkg", true, false}},
+    {.name = "EccCheckEnable", .id = "ecc_check_enable", .description = "The cache's data is checked and corrected.", .models = models::p6 | models::pentium_m, .bits = "5", .mask = 0x20, .access = access_mode::unknown, .basis = {"TianoCore EDK II, MdePkg", true, false}},
     {.name = "L2CacheLatency", .id = "l2_cache_latency", .description = "The timing of the cache chips.", .models = models::p6, .bits = "4:1", .mask = 0x1e, .basis = {"TianoCore EDK II, MdePkg", true, false}},
-    {.name = "L2HardwareEnabled", .id = "l2_hardware_enabled", .description = "The cache has been set up.", .bits = "0", .mask = 0x1},
+    {.name = "L2HardwareEnabled", .id = "l2_hardware_enabled", .description = "The cache has been set up.", .bits = "0", .mask = 0x1, .access = access_mode::unknown},
 };
 }  // namespace bbl_cr_ctl3
 

@@ -584,16 +584,16 @@ inline constexpr db::field_info fields[] = {
 
 namespace atom_core_turbo_ratios {
 inline constexpr db::field_info fields[] = {
-    {.name = "Ratio4", .id = "ratio4", .description = "Limit with 4 active.", .bits = "29:24", .mask = 0x3f00'0000, .access = access_mode::ro},
-    {.name = "Ratio3", .id = "ratio3", .description = "Limit with 3 active.", .bits = "21:16", .mask = 0x3f'0000, .access = access_mode::ro},
-    {.name = "Ratio2", .id = "ratio2", .description = "Limit with 2 active.", .bits = "13:8", .mask = 0x3f00, .access = access_mode::ro},
-    {.name = "Ratio1", .id = "ratio1", .description = "Limit with 1 active.", .bits = "5:0", .mask = 0x3f, .access = access_mode::ro},
+    {.name = "Ratio4", .id = "ratio4", .description = "Limit with 4 active.", .bits = "29:24", .mask = 0x3f00'0000, .access = access_mode::unknown},
+    {.name = "Ratio3", .id = "ratio3", .description = "Limit with 3 active.", .bits = "21:16", .mask = 0x3f'0000, .access = access_mode::unknown},
+    {.name = "Ratio2", .id = "ratio2", .description = "Limit with 2 active.", .bits = "13:8", .mask = 0x3f00, .access = access_mode::unknown},
+    {.name = "Ratio1", .id = "ratio1", .description = "Limit with 1 active.", .bits = "5:0", .mask = 0x3f, .access = access_mode::unknown},
 };
 }  // namespace atom_core_turbo_ratios
 
 namespace atom_core_turbo_vids {
 inline constexpr db::field_info fields[] = {
-    {.name = "TurboVID", .id = "turbo_vid", .description = "Code for the top turbo ratio.", .bits = "6:0", .mask = 0x7f, .access = access_mode::ro},
+    {.name = "TurboVID", .id = "turbo_vid", .description = "Code for the top turbo ratio.", .bits = "6:0", .mask = 0x7f, .access = access_mode::unknown},
 };
 }  // namespace atom_core_turbo_vids
 
@@ -622,8 +622,8 @@ inline constexpr db::field_info fields[] = {
 
 namespace cpu_bus_number {
 inline constexpr db::field_info fields[] = {
-    {.name = "Bus1", .id = "bus1", .description = "Bus of the power controller's mailbox device.", .bits = "15:8", .mask = 0xff00, .access = access_mode::ro},
-    {.name = "Bus0", .id = "bus0", .description = "Bus of the device with the memory-mapped Speed Select registers.", .bits = "7:0", .mask = 0xff, .access = access_mode::ro},
+    {.name = "Bus1", .id = "bus1", .description = "Bus of the power controller's mailbox device.", .bits = "15:8", .mask = 0xff00, .access = access_mode::unknown},
+    {.name = "Bus0", .id = "bus0", .description = "Bus of the device with the memory-mapped Speed Select registers.", .bits = "7:0", .mask = 0xff, .access = access_mode::unknown},
 };
 }  // namespace cpu_bus_number
 
@@ -637,13 +637,13 @@ inline std::optional<double> evaluate_formula1([[maybe_unused]] const std::uint6
 }
 inline constexpr db::formula_info formula1{.text = "valid", .evaluate = evaluate_formula1};
 inline constexpr db::field_info fields[] = {
-    {.name = "Valid", .id = "valid", .description = "Firmware has assigned the buses.", .bits = "63", .mask = 0x8000'0000'0000'0000, .access = access_mode::ro},
-    {.name = "Bus5", .id = "bus5", .description = "Root bus of stack 5.", .bits = "47:40", .mask = 0xff00'0000'0000, .access = access_mode::ro, .valid_if = &formula1},
-    {.name = "Bus4", .id = "bus4", .description = "Root bus of stack 4.", .bits = "39:32", .mask = 0xff'0000'0000, .access = access_mode::ro, .valid_if = &formula1},
-    {.name = "Bus3", .id = "bus3", .description = "Root bus of stack 3.", .bits = "31:24", .mask = 0xff00'0000, .access = access_mode::ro, .valid_if = &formula1},
-    {.name = "Bus2", .id = "bus2", .description = "Root bus of stack 2.", .bits = "23:16", .mask = 0xff'0000, .access = access_mode::ro, .valid_if = &formula1},
-    {.name = "Bus1", .id = "bus1", .description = "Root bus of stack 1.", .bits = "15:8", .mask = 0xff00, .access = access_mode::ro, .valid_if = &formula1},
-    {.name = "Bus0", .id = "bus0", .description = "Root bus of stack 0.", .bits = "7:0", .mask = 0xff, .access = access_mode::ro, .valid_if = &formula1},
+    {.name = "Valid", .id = "valid", .description = "Firmware has assigned the buses.", .bits = "63", .mask = 0x8000'0000'0000'0000, .access = access_mode::unknown},
+    {.name = "Bus5", .id = "bus5", .description = "Root bus of stack 5.", .bits = "47:40", .mask = 0xff00'0000'0000, .access = access_mode::unknown, .valid_if = &formula1},
+    {.name = "Bus4", .id = "bus4", .description = "Root bus of stack 4.", .bits = "39:32", .mask = 0xff'0000'0000, .access = access_mode::unknown, .valid_if = &formula1},
+    {.name = "Bus3", .id = "bus3", .description = "Root bus of stack 3.", .bits = "31:24", .mask = 0xff00'0000, .access = access_mode::unknown, .valid_if = &formula1},
+    {.name = "Bus2", .id = "bus2", .description = "Root bus of stack 2.", .bits = "23:16", .mask = 0xff'0000, .access = access_mode::unknown, .valid_if = &formula1},
+    {.name = "Bus1", .id = "bus1", .description = "Root bus of stack 1.", .bits = "15:8", .mask = 0xff00, .access = access_mode::unknown, .valid_if = &formula1},
+    {.name = "Bus0", .id = "bus0", .description = "Root bus of stack 0.", .bits = "7:0", .mask = 0xff, .access = access_mode::unknown, .valid_if = &formula1},
 };
 }  // namespace root_bus_numbers
 
@@ -663,15 +663,15 @@ inline constexpr db::register_info registers[] = {
     {.name = "MSR_TURBO_RATIO_LIMIT2", .id = "turbo_ratio_limit2", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "Continues TURBO_RATIO_LIMIT1 for 17 and 18 active cores.", .at = {0x1af}, .access = access_mode::rw, .scope = "package", .models = models::haswell_ep, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; GEOPM", false, false}, .fields = rows_of(turbo_ratio_limit2::fields), .derived = rows_of(turbo_ratio_limit2::derived)},
     {.name = "MSR_TURBO_RATIO_LIMIT3", .id = "turbo_ratio_limit3", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "Puts the turbo limits that software wrote into force.", .at = {0x1ac}, .access = access_mode::rw, .scope = "package", .models = models::broadwell_ep | models::broadwell_de, .basis = {"TianoCore EDK II, MdePkg; CoreFreq", false, false}, .fields = rows_of(turbo_ratio_limit3::fields)},
     {.name = "MSR_TURBO_POWER_CURRENT_LIMIT", .id = "turbo_power_current_limit", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The power and current that turbo may draw, before RAPL took that over.", .at = {0x1ac}, .access = access_mode::rw, .scope = "package", .models = models::nehalem | models::westmere, .basis = {"TianoCore EDK II, MdePkg; coreboot", false, false}, .fields = rows_of(turbo_power_current_limit::fields), .derived = rows_of(turbo_power_current_limit::derived)},
-    {.name = "MSR_SECONDARY_TURBO_RATIO_LIMIT", .id = "secondary_turbo_ratio_limit", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The top turbo ratio of a hybrid CPU's efficient cores, by how many are active.", .at = {0x650}, .access = access_mode::rw, .scope = "package", .models = models::alderlake | models::raptorlake | models::meteorlake | models::arrowlake | models::lunarlake | models::pantherlake, .basis = {"Linux 6.12", true, false}, .fields = rows_of(secondary_turbo_ratio_limit::fields), .derived = rows_of(secondary_turbo_ratio_limit::derived)},
-    {.name = "MSR_SECONDARY_TURBO_RATIO_LIMIT_CORES", .id = "secondary_turbo_ratio_limit_cores", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The numbers of active efficient cores to which the ratios of SECONDARY_TURBO_RATIO_LIMIT apply.", .at = {0x651}, .access = access_mode::unknown, .scope = "package", .models = models::alderlake | models::raptorlake | models::meteorlake | models::arrowlake | models::lunarlake | models::pantherlake, .basis = {"Intel 64 and IA-32 Architectures Software Developer's Manual: volume 4 as quoted in an index of its registers; Register dumps of real CPUs, published by InstLatx64", false, false}, .fields = rows_of(secondary_turbo_ratio_limit_cores::fields)},
-    {.name = "MSR_ATOM_CORE_TURBO_RATIOS", .id = "atom_core_turbo_ratios", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The turbo limits of Bay Trail and Cherry Trail, as multiples of the clock in FSB_FREQ.", .at = {0x66c}, .access = access_mode::ro, .scope = "unknown", .models = models::silvermont | models::airmont, .basis = {"Linux 6.12", true, false}, .fields = rows_of(atom_core_turbo_ratios::fields)},
-    {.name = "MSR_ATOM_CORE_TURBO_VIDS", .id = "atom_core_turbo_vids", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The voltage code that software must put in PERF_CTL with a turbo ratio.", .at = {0x66d}, .access = access_mode::ro, .scope = "unknown", .models = models::silvermont | models::airmont, .basis = {"Linux 6.12", true, false}, .fields = rows_of(atom_core_turbo_vids::fields)},
+    {.name = "MSR_SECONDARY_TURBO_RATIO_LIMIT", .id = "secondary_turbo_ratio_limit", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The top turbo ratio of a hybrid CPU's efficient cores, by how many are active.", .at = {0x650}, .access = access_mode::rw, .scope = "package", .models = models::alderlake | models::raptorlake | models::meteorlake | models::arrowlake | models::lunarlake | models::pantherlake, .basis = {"Linux 6.12; Intel 64 and IA-32 Architectures Software Developer's Manual: volume 4", false, false}, .fields = rows_of(secondary_turbo_ratio_limit::fields), .derived = rows_of(secondary_turbo_ratio_limit::derived)},
+    {.name = "MSR_SECONDARY_TURBO_RATIO_LIMIT_CORES", .id = "secondary_turbo_ratio_limit_cores", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The numbers of active efficient cores to which the ratios of SECONDARY_TURBO_RATIO_LIMIT apply.", .at = {0x651}, .access = access_mode::unknown, .scope = "unknown", .models = models::alderlake | models::raptorlake | models::meteorlake | models::arrowlake | models::lunarlake | models::pantherlake, .basis = {"Register dumps of real CPUs, published by InstLatx64", true, false}, .fields = rows_of(secondary_turbo_ratio_limit_cores::fields)},
+    {.name = "MSR_ATOM_CORE_TURBO_RATIOS", .id = "atom_core_turbo_ratios", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The turbo limits of Bay Trail and Cherry Trail, as multiples of the clock in FSB_FREQ.", .at = {0x66c}, .access = access_mode::unknown, .scope = "unknown", .models = models::silvermont | models::airmont, .basis = {"Linux 6.12", true, false}, .fields = rows_of(atom_core_turbo_ratios::fields)},
+    {.name = "MSR_ATOM_CORE_TURBO_VIDS", .id = "atom_core_turbo_vids", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The voltage code that software must put in PERF_CTL with a turbo ratio.", .at = {0x66d}, .access = access_mode::unknown, .scope = "unknown", .models = models::silvermont | models::airmont, .basis = {"Linux 6.12", true, false}, .fields = rows_of(atom_core_turbo_vids::fields)},
     {.name = "MSR_PM_LOGICAL_ID", .id = "pm_logical_id", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The numbers by which the power controller knows this CPU.", .at = {0x54}, .access = access_mode::ro, .scope = "thread", .models = models::graniterapids | models::diamondrapids | models::sierraforest | models::grandridge | models::clearwaterforest, .basis = {"Linux 6.12; Intel pepc", false, false}, .fields = rows_of(pm_logical_id::fields)},
     {.name = "MSR_OS_MAILBOX_INTERFACE", .id = "os_mailbox_interface", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "Sends a Speed Select command to the power controller.", .at = {0xb0}, .access = access_mode::rw, .scope = "unknown", .models = models::skylake_sp, .basis = {"Linux 6.12", true, false}, .fields = rows_of(os_mailbox_interface::fields)},
     {.name = "MSR_OS_MAILBOX_DATA", .id = "os_mailbox_data", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "Carries the data of a command in OS_MAILBOX_INTERFACE.", .at = {0xb1}, .access = access_mode::rw, .scope = "unknown", .models = models::skylake_sp, .basis = {"Linux 6.12", true, false}, .fields = rows_of(os_mailbox_data::fields)},
-    {.name = "MSR_CPU_BUS_NUMBER", .id = "cpu_bus_number", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The PCI buses on which this package's own devices appear.", .at = {0x128}, .access = access_mode::ro, .scope = "package", .models = models::skylake_sp | models::icelake_sp | models::sapphirerapids | models::emeraldrapids, .basis = {"Linux 6.12", true, false}, .fields = rows_of(cpu_bus_number::fields)},
-    {.name = "SKX_MSR_CPU_BUS_NUMBER", .id = "root_bus_numbers", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The PCI buses of a Skylake server's I/O stacks.", .at = {0x300}, .access = access_mode::ro, .scope = "package", .models = models::skylake_sp, .basis = {"Linux 6.12", true, false}, .fields = rows_of(root_bus_numbers::fields)},
+    {.name = "MSR_CPU_BUS_NUMBER", .id = "cpu_bus_number", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The PCI buses on which this package's own devices appear.", .at = {0x128}, .access = access_mode::unknown, .scope = "unknown", .models = models::skylake_sp | models::icelake_sp | models::sapphirerapids | models::emeraldrapids, .basis = {"Linux 6.12", true, false}, .fields = rows_of(cpu_bus_number::fields)},
+    {.name = "SKX_MSR_CPU_BUS_NUMBER", .id = "root_bus_numbers", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The PCI buses of a Skylake server's I/O stacks.", .at = {0x300}, .access = access_mode::unknown, .scope = "package", .models = models::skylake_sp, .basis = {"Linux 6.12", true, false}, .fields = rows_of(root_bus_numbers::fields)},
     {.name = "MSR_OC_MAILBOX", .id = "oc_mailbox", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "Sends a command to the overclocking interface, which also ranks the cores for Turbo Boost Max.", .at = {0x150}, .access = access_mode::rw, .scope = "unknown", .models = models::since_haswell, .basis = {"Linux 6.12", true, false}, .fields = rows_of(oc_mailbox::fields)},
 };
 

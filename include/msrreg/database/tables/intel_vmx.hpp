@@ -32,7 +32,7 @@ inline constexpr db::alias_info aliases[] = {
 };
 inline constexpr db::field_info fields[] = {
     {.name = "MsegRevisionId", .id = "mseg_revision_id", .description = "The format that the header of an SMM monitor must have.", .bits = "63:32", .mask = 0xffff'ffff'0000'0000, .access = access_mode::ro},
-    {.name = "ZeroLengthInjection", .id = "zero_length_injection", .description = "A software interrupt can be injected with an instruction length of 0.", .bits = "30", .mask = 0x4000'0000, .access = access_mode::ro},
+    {.name = "ZeroLengthInjection", .id = "zero_length_injection", .description = "Injecting a software interrupt need not advance the instruction pointer.", .bits = "30", .mask = 0x4000'0000, .access = access_mode::ro},
     {.name = "VmwriteAnyField", .id = "vmwrite_any_field", .description = "VMWRITE can also change the fields that describe an exit.", .bits = "29", .mask = 0x2000'0000, .access = access_mode::ro},
     {.name = "VmxoffBlocksSmi", .id = "vmxoff_blocks_smi", .description = "SMM_MONITOR_CTL's BlockSmi can be set.", .bits = "28", .mask = 0x1000'0000, .access = access_mode::ro},
     {.name = "MaxMsrList", .id = "max_msr_list", .description = "The advised limit on MSRs switched at entry or exit, in 512s, less one.", .bits = "27:25", .mask = 0xe00'0000, .access = access_mode::ro},

@@ -87,7 +87,7 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_XAPIC_DISABLE_STATUS"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "LEGACY_XAPIC_DISABLED", .id = "legacy_xapic_disabled", .description = "Going back to the memory-mapped mode faults.", .bits = "0", .mask = 0x1, .access = access_mode::ro},
+    {.name = "LEGACY_XAPIC_DISABLED", .id = "legacy_xapic_disabled", .description = "Going back to the memory-mapped mode faults.", .bits = "0", .mask = 0x1, .access = access_mode::unknown},
 };
 }  // namespace xapic_disable_status
 
@@ -454,7 +454,7 @@ inline constexpr db::field_info fields[] = {
 
 inline constexpr db::register_info registers[] = {
     {.name = "IA32_APIC_BASE", .id = "apic_base", .name_space = "msrreg::x86", .header = "x86_apic", .description = "Turns the local APIC on, chooses its mode and places its page in memory.", .at = {0x1b}, .access = access_mode::rw, .scope = "thread", .models = models::any, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; AMD's family 17h register reference, as RyzMasterRace transcribes it; coreboot; Intel TDX module 1.5; The x86_64 Rust crate", false, false}, .gate = &apic_base::gate1, .aliases = rows_of(apic_base::aliases), .fields = rows_of(apic_base::fields), .rules = rows_of(apic_base::rules)},
-    {.name = "IA32_XAPIC_DISABLE_STATUS", .id = "xapic_disable_status", .name_space = "msrreg::x86", .header = "x86_apic", .description = "Tells whether the APIC is locked in x2APIC mode, as SGX and TDX require.", .at = {0xbd}, .access = access_mode::ro, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Intel TDX module 1.5", false, false}, .aliases = rows_of(xapic_disable_status::aliases), .fields = rows_of(xapic_disable_status::fields)},
+    {.name = "IA32_XAPIC_DISABLE_STATUS", .id = "xapic_disable_status", .name_space = "msrreg::x86", .header = "x86_apic", .description = "Tells whether the APIC is locked in x2APIC mode, as SGX and TDX require.", .at = {0xbd}, .access = access_mode::unknown, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Intel TDX module 1.5", false, false}, .aliases = rows_of(xapic_disable_status::aliases), .fields = rows_of(xapic_disable_status::fields)},
     {.name = "IA32_TSC_DEADLINE", .id = "tsc_deadline", .name_space = "msrreg::x86", .header = "x86_apic", .description = "Arms the APIC timer for a moment on the time-stamp counter.", .at = {0x6e0}, .access = access_mode::rw, .scope = "thread", .models = models::any, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; Intel TDX module 1.5", false, false}, .gate = &tsc_deadline::gate1, .aliases = rows_of(tsc_deadline::aliases), .fields = rows_of(tsc_deadline::fields)},
     {.name = "IA32_X2APIC_APICID", .id = "x2apic_id", .name_space = "msrreg::x86", .header = "x86_apic", .description = "The number by which interrupts address this CPU.", .at = {0x802}, .access = access_mode::ro, .scope = "thread", .models = models::any, .basis = {"CHIPSEC", true, false}, .gate = &x2apic_id::gate1, .aliases = rows_of(x2apic_id::aliases), .fields = rows_of(x2apic_id::fields)},
     {.name = "IA32_X2APIC_VERSION", .id = "x2apic_version", .name_space = "msrreg::x86", .header = "x86_apic", .description = "The APIC's revision and what it offers.", .at = {0x803}, .access = access_mode::ro, .scope = "thread", .models = models::any, .basis = {"Linux 6.12; CHIPSEC; coreboot", false, false}, .gate = &x2apic_version::gate1, .aliases = rows_of(x2apic_version::aliases), .fields = rows_of(x2apic_version::fields)},

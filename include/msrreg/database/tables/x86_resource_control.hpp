@@ -18,6 +18,7 @@ inline constexpr db::enum_info info{"msrreg::x86::qm_event", true, rows_of(value
 }  // namespace qm_event
 
 namespace l3_qos_cfg {
+inline constexpr db::gate_info gate1{{0x10, 1, true, cpuid_output::ecx}, 2, true};
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_L3_QOS_CFG"},
 };
@@ -27,6 +28,7 @@ inline constexpr db::field_info fields[] = {
 }  // namespace l3_qos_cfg
 
 namespace l2_qos_cfg {
+inline constexpr db::gate_info gate1{{0x10, 2, true, cpuid_output::ecx}, 2, true};
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_L2_QOS_CFG"},
 };
@@ -113,8 +115,8 @@ inline constexpr db::field_info fields[] = {
 }  // namespace mba_throttle
 
 inline constexpr db::register_info registers[] = {
-    {.name = "IA32_L3_QOS_CFG", .id = "l3_qos_cfg", .name_space = "msrreg::x86", .header = "x86_resource_control", .description = "Splits the L3 cache's masks between code and data.", .at = {0xc81}, .access = access_mode::rw, .scope = "unknown", .models = models::since_ivybridge | models::since_goldmont | models::since_zen2, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC", false, false}, .aliases = rows_of(l3_qos_cfg::aliases), .fields = rows_of(l3_qos_cfg::fields)},
-    {.name = "IA32_L2_QOS_CFG", .id = "l2_qos_cfg", .name_space = "msrreg::x86", .header = "x86_resource_control", .description = "Splits the L2 cache's masks between code and data.", .at = {0xc82}, .access = access_mode::rw, .scope = "unknown", .models = models::since_icelake | models::since_goldmont, .basis = {"TianoCore EDK II, MdePkg; ia32-doc", true, false}, .aliases = rows_of(l2_qos_cfg::aliases), .fields = rows_of(l2_qos_cfg::fields)},
+    {.name = "IA32_L3_QOS_CFG", .id = "l3_qos_cfg", .name_space = "msrreg::x86", .header = "x86_resource_control", .description = "Splits the L3 cache's masks between code and data.", .at = {0xc81}, .access = access_mode::rw, .scope = "unknown", .models = models::since_ivybridge | models::since_goldmont | models::since_zen2, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC", false, false}, .gate = &l3_qos_cfg::gate1, .aliases = rows_of(l3_qos_cfg::aliases), .fields = rows_of(l3_qos_cfg::fields)},
+    {.name = "IA32_L2_QOS_CFG", .id = "l2_qos_cfg", .name_space = "msrreg::x86", .header = "x86_resource_control", .description = "Splits the L2 cache's masks between code and data.", .at = {0xc82}, .access = access_mode::rw, .scope = "unknown", .models = models::since_icelake | models::since_goldmont, .basis = {"TianoCore EDK II, MdePkg; ia32-doc", true, false}, .gate = &l2_qos_cfg::gate1, .aliases = rows_of(l2_qos_cfg::aliases), .fields = rows_of(l2_qos_cfg::fields)},
     {.name = "IA32_QM_EVTSEL", .id = "qm_evtsel", .name_space = "msrreg::x86", .header = "x86_resource_control", .description = "Chooses what QM_CTR reports.", .at = {0xc8d}, .access = access_mode::rw, .scope = "unknown", .models = models::since_ivybridge | models::since_goldmont | models::since_zen2, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; GEOPM", false, false}, .gate = &qm_evtsel::gate1, .aliases = rows_of(qm_evtsel::aliases), .fields = rows_of(qm_evtsel::fields)},
     {.name = "IA32_QM_CTR", .id = "qm_ctr", .name_space = "msrreg::x86", .header = "x86_resource_control", .description = "The cache occupancy or traffic that QM_EVTSEL asks for.", .at = {0xc8e}, .access = access_mode::ro, .scope = "unknown", .models = models::since_ivybridge | models::since_goldmont | models::since_zen2, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; CHIPSEC; GEOPM", false, false}, .gate = &qm_ctr::gate1, .aliases = rows_of(qm_ctr::aliases), .fields = rows_of(qm_ctr::fields)},
     {.name = "IA32_PQR_ASSOC", .id = "pqr_assoc", .name_space = "msrreg::x86", .header = "x86_resource_control", .description = "Tags what this CPU runs now, for allocation and for monitoring.", .at = {0xc8f}, .access = access_mode::rw, .scope = "thread", .models = models::since_ivybridge | models::since_goldmont | models::since_zen2, .basis = {"TianoCore EDK II, MdePkg; ia32-doc", true, false}, .aliases = rows_of(pqr_assoc::aliases), .fields = rows_of(pqr_assoc::fields)},

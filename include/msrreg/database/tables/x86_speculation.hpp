@@ -9,22 +9,21 @@
 namespace msrreg::detail::tables::x86_speculation {
 
 namespace spec_ctrl {
-inline constexpr db::gate_info gate1{{0x7, 0, true, cpuid_output::edx}, 26, true};
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_SPEC_CTRL"},
 };
-inline constexpr db::gate_info gate2{{0x7, 2, true, cpuid_output::edx}, 4, true};
-inline constexpr db::gate_info gate3{{0x7, 2, true, cpuid_output::edx}, 3, true};
-inline constexpr db::gate_info gate4{{0x7, 2, true, cpuid_output::edx}, 2, true};
-inline constexpr db::gate_info gate5{{0x7, 2, true, cpuid_output::edx}, 1, true};
+inline constexpr db::gate_info gate1{{0x7, 2, true, cpuid_output::edx}, 4, true};
+inline constexpr db::gate_info gate2{{0x7, 2, true, cpuid_output::edx}, 3, true};
+inline constexpr db::gate_info gate3{{0x7, 2, true, cpuid_output::edx}, 2, true};
+inline constexpr db::gate_info gate4{{0x7, 2, true, cpuid_output::edx}, 1, true};
 inline constexpr db::field_info fields[] = {
-    {.name = "BHI_DIS_S", .id = "bhi_dis_s", .description = "Branch history does not steer indirect branches in the kernel (Intel).", .bits = "10", .mask = 0x400, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate2},
-    {.name = "DDPD_U", .id = "ddpd_u", .description = "The prefetcher that follows data values is off in user mode (Intel).", .bits = "8", .mask = 0x100, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate3},
+    {.name = "BHI_DIS_S", .id = "bhi_dis_s", .description = "Branch history does not steer indirect branches in the kernel (Intel).", .bits = "10", .mask = 0x400, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate1},
+    {.name = "DDPD_U", .id = "ddpd_u", .description = "The prefetcher that follows data values is off in user mode (Intel).", .bits = "8", .mask = 0x100, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate2},
     {.name = "PSFD", .id = "psfd", .description = "Loads do not take a store's data on the guess that their addresses match.", .bits = "7", .mask = 0x80, .basis = {"Xen; CHIPSEC; Intel TDX module 1.5", false, false}},
-    {.name = "RRSBA_DIS_S", .id = "rrsba_dis_s", .description = "Kernel returns use no other predictor when the return stack is empty (Intel).", .bits = "6", .mask = 0x40, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate4},
-    {.name = "RRSBA_DIS_U", .id = "rrsba_dis_u", .description = "User returns use no other predictor when the return stack is empty (Intel).", .bits = "5", .mask = 0x20, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate4},
-    {.name = "IPRED_DIS_S", .id = "ipred_dis_s", .description = "The kernel does not run ahead at an indirect branch's predicted target (Intel).", .bits = "4", .mask = 0x10, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate5},
-    {.name = "IPRED_DIS_U", .id = "ipred_dis_u", .description = "User code does not run ahead at an indirect branch's predicted target (Intel).", .bits = "3", .mask = 0x8, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate5},
+    {.name = "RRSBA_DIS_S", .id = "rrsba_dis_s", .description = "Kernel returns use no other predictor when the return stack is empty (Intel).", .bits = "6", .mask = 0x40, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate3},
+    {.name = "RRSBA_DIS_U", .id = "rrsba_dis_u", .description = "User returns use no other predictor when the return stack is empty (Intel).", .bits = "5", .mask = 0x20, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate3},
+    {.name = "IPRED_DIS_S", .id = "ipred_dis_s", .description = "The kernel does not run ahead at an indirect branch's predicted target (Intel).", .bits = "4", .mask = 0x10, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate4},
+    {.name = "IPRED_DIS_U", .id = "ipred_dis_u", .description = "User code does not run ahead at an indirect branch's predicted target (Intel).", .bits = "3", .mask = 0x8, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate4},
     {.name = "SSBD", .id = "ssbd", .description = "Loads wait until the addresses of earlier stores are known (Spectre v4).", .bits = "2", .mask = 0x4},
     {.name = "STIBP", .id = "stibp", .description = "The sibling thread cannot steer this thread's indirect branches.", .bits = "1", .mask = 0x2},
     {.name = "IBRS", .id = "ibrs", .description = "Less privileged code cannot steer indirect branches (Spectre v2).", .bits = "0", .mask = 0x1},
@@ -32,13 +31,12 @@ inline constexpr db::field_info fields[] = {
 }  // namespace spec_ctrl
 
 namespace pred_cmd {
-inline constexpr db::gate_info gate1{{0x7, 0, true, cpuid_output::edx}, 26, true};
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_PRED_CMD"},
 };
-inline constexpr db::gate_info gate2{{0x8000'0021, 0, true, cpuid_output::eax}, 27, true};
+inline constexpr db::gate_info gate1{{0x8000'0021, 0, true, cpuid_output::eax}, 27, true};
 inline constexpr db::field_info fields[] = {
-    {.name = "SBPB", .id = "sbpb", .description = "Like IBPB, but cheaper: predictions of a branch's type survive (AMD).", .bits = "7", .mask = 0x80, .access = access_mode::wo, .basis = {"Linux 6.12; Xen", true, false}, .gate = &pred_cmd::gate2},
+    {.name = "SBPB", .id = "sbpb", .description = "Like IBPB, but cheaper: predictions of a branch's type survive (AMD).", .bits = "7", .mask = 0x80, .access = access_mode::wo, .basis = {"Linux 6.12; Xen", true, false}, .gate = &pred_cmd::gate1},
     {.name = "IBPB", .id = "ibpb", .description = "Earlier code no longer steers later indirect branches.", .bits = "0", .mask = 0x1, .access = access_mode::wo},
 };
 }  // namespace pred_cmd
@@ -50,6 +48,7 @@ inline constexpr db::alias_info aliases[] = {
 };
 inline constexpr db::field_info fields[] = {
     {.name = "ITS_NO", .id = "its_no", .description = "Free of indirect target selection. Only hypervisors set this.", .bits = "62", .mask = 0x4000'0000'0000'0000, .access = access_mode::ro, .basis = {"Linux 6.12", true, false}},
+    {.name = "PBOPT_SUPPORT", .id = "pbopt_support", .description = "The register PBOPT_CTRL exists.", .bits = "32", .mask = 0x1'0000'0000, .access = access_mode::ro, .basis = {"Maxime Villard's VMM hypervisor", true, false}},
     {.name = "MON_UMON_MITG_SUPPORT", .id = "mon_umon_mitg_support", .description = "MCU_OPT_CTRL has MON_UMON_MITG.", .bits = "30", .mask = 0x4000'0000, .access = access_mode::ro, .basis = {"CoreFreq", true, false}},
     {.name = "IGN_UMONITOR_SUPPORT", .id = "ign_umonitor_support", .description = "MCU_OPT_CTRL has IGN_UMONITOR.", .bits = "29", .mask = 0x2000'0000, .access = access_mode::ro, .basis = {"CoreFreq", true, false}},
     {.name = "RFDS_CLEAR", .id = "rfds_clear", .description = "VERW also wipes the register files.", .bits = "28", .mask = 0x1000'0000, .access = access_mode::ro, .basis = {"Linux 6.12; Xen", true, false}},
@@ -58,6 +57,7 @@ inline constexpr db::field_info fields[] = {
     {.name = "GDS_CTRL", .id = "gds_ctrl", .description = "MCU_OPT_CTRL has the bits for gather data sampling.", .bits = "25", .mask = 0x200'0000, .access = access_mode::ro, .basis = {"Linux 6.12; Xen", true, false}},
     {.name = "PBRSB_NO", .id = "pbrsb_no", .description = "Returns after a barrier do not use return stack entries from before it.", .bits = "24", .mask = 0x100'0000, .access = access_mode::ro, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}},
     {.name = "OVERCLOCKING_STATUS", .id = "overclocking_status", .description = "The register that records overclocking exists.", .bits = "23", .mask = 0x80'0000, .access = access_mode::ro, .basis = {"Intel TDX module 1.5", true, false}},
+    {.name = "MCU_EXTENDED_SERVICE", .id = "mcu_extended_service", .description = "The register MCU_EXT_SERVICE exists.", .bits = "22", .mask = 0x40'0000, .access = access_mode::ro, .basis = {"Maxime Villard's VMM hypervisor", true, false}},
     {.name = "XAPIC_DISABLE_STATUS", .id = "xapic_disable_status", .description = "The register that tells whether xAPIC mode is locked out exists.", .bits = "21", .mask = 0x20'0000, .access = access_mode::ro, .basis = {"Linux 6.12; Intel TDX module 1.5", false, false}},
     {.name = "BHI_NO", .id = "bhi_no", .description = "Free of branch history injection.", .bits = "20", .mask = 0x10'0000, .access = access_mode::ro, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}},
     {.name = "RRSBA", .id = "rrsba", .description = "Returns may use other predictors, but only targets from the same privilege domain.", .bits = "19", .mask = 0x8'0000, .access = access_mode::ro, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}},
@@ -73,7 +73,7 @@ inline constexpr db::field_info fields[] = {
     {.name = "MCU_CONTROL", .id = "mcu_control", .description = "The register that controls microcode loading exists.", .bits = "9", .mask = 0x200, .access = access_mode::ro, .basis = {"Intel TDX module 1.5", true, false}},
     {.name = "TAA_NO", .id = "taa_no", .description = "Free of TSX asynchronous abort.", .bits = "8", .mask = 0x100, .access = access_mode::ro, .basis = {"Linux 6.12; Xen; ia32-doc; Intel TDX module 1.5", false, false}},
     {.name = "TSX_CTRL", .id = "tsx_ctrl", .description = "The register that turns off TSX exists.", .bits = "7", .mask = 0x80, .access = access_mode::ro, .basis = {"Linux 6.12; Xen; ia32-doc; Intel TDX module 1.5", false, false}},
-    {.name = "IF_PSCHANGE_MC_NO", .id = "if_pschange_mc_no", .description = "Changing the size of a code page cannot cause a machine check (iTLB multihit).", .bits = "6", .mask = 0x40, .access = access_mode::ro, .basis = {"Linux 6.12; Xen; ia32-doc; Intel TDX module 1.5", false, false}},
+    {.name = "IF_PSCHANGE_MC_NO", .id = "if_pschange_mc_no", .description = "Free of iTLB multihit, a machine check after code is remapped with another page size.", .bits = "6", .mask = 0x40, .access = access_mode::ro, .basis = {"Linux 6.12; Xen; ia32-doc; Intel TDX module 1.5", false, false}},
     {.name = "MDS_NO", .id = "mds_no", .description = "Free of microarchitectural data sampling.", .bits = "5", .mask = 0x20, .access = access_mode::ro, .basis = {"Linux 6.12; Xen; ia32-doc; Intel TDX module 1.5", false, false}},
     {.name = "SSB_NO", .id = "ssb_no", .description = "Free of speculative store bypass (Spectre v4).", .bits = "4", .mask = 0x10, .access = access_mode::ro, .basis = {"Linux 6.12; Xen; ia32-doc; Intel TDX module 1.5", false, false}},
     {.name = "SKIP_L1DFL_VMENTRY", .id = "skip_l1dfl_vmentry", .description = "A hypervisor need not flush the L1 data cache before it enters a guest.", .bits = "3", .mask = 0x8, .access = access_mode::ro, .basis = {"Linux 6.12; Xen; ia32-doc; Intel TDX module 1.5", false, false}},
@@ -129,10 +129,10 @@ inline constexpr db::field_info fields[] = {
 }  // namespace mcu_opt_ctrl
 
 inline constexpr db::register_info registers[] = {
-    {.name = "IA32_SPEC_CTRL", .id = "spec_ctrl", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Restricts branch prediction and store forwarding, to close side channels. AMD announces it in CPUID 0x80000008.", .at = {0x48}, .access = access_mode::rw, .scope = "thread", .models = models::any, .basis = {"Linux 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5", false, false}, .gate = &spec_ctrl::gate1, .aliases = rows_of(spec_ctrl::aliases), .fields = rows_of(spec_ctrl::fields)},
-    {.name = "IA32_PRED_CMD", .id = "pred_cmd", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Makes the branch predictors forget what earlier code taught them.", .at = {0x49}, .access = access_mode::wo, .scope = "thread", .models = models::any, .basis = {"Linux 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5", false, false}, .gate = &pred_cmd::gate1, .aliases = rows_of(pred_cmd::aliases), .fields = rows_of(pred_cmd::fields)},
+    {.name = "IA32_SPEC_CTRL", .id = "spec_ctrl", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Restricts branch prediction and store forwarding, to close side channels. Intel announces it in CPUID leaf 7, and AMD in 0x80000008.", .at = {0x48}, .access = access_mode::rw, .scope = "thread", .models = models::any, .basis = {"Linux 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5", false, false}, .aliases = rows_of(spec_ctrl::aliases), .fields = rows_of(spec_ctrl::fields)},
+    {.name = "IA32_PRED_CMD", .id = "pred_cmd", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Makes the branch predictors forget what earlier code taught them.", .at = {0x49}, .access = access_mode::wo, .scope = "unknown", .models = models::any, .basis = {"Linux 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5", false, false}, .aliases = rows_of(pred_cmd::aliases), .fields = rows_of(pred_cmd::fields)},
     {.name = "IA32_ARCH_CAPABILITIES", .id = "arch_capabilities", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "The flaws that this CPU is free of, and the controls that it has against the rest. Hypervisors also offer it on AMD.", .at = {0x10a}, .access = access_mode::ro, .scope = "unknown", .models = models::any, .basis = {"Linux 6.12; Linux after 6.12; Xen; ia32-doc; CHIPSEC; Intel TDX module 1.5; CoreFreq", false, false}, .gate = &arch_capabilities::gate1, .aliases = rows_of(arch_capabilities::aliases), .fields = rows_of(arch_capabilities::fields)},
-    {.name = "IA32_FLUSH_CMD", .id = "flush_cmd", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Empties a cache on demand, as a defence against L1 terminal fault.", .at = {0x10b}, .access = access_mode::wo, .scope = "unknown", .models = models::any, .basis = {"Linux 6.12; Xen; ia32-doc", false, false}, .gate = &flush_cmd::gate1, .aliases = rows_of(flush_cmd::aliases), .fields = rows_of(flush_cmd::fields)},
+    {.name = "IA32_FLUSH_CMD", .id = "flush_cmd", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Empties a cache on demand, as a defence against L1 terminal fault.", .at = {0x10b}, .access = access_mode::wo, .scope = "thread", .models = models::any, .basis = {"Linux 6.12; Xen; ia32-doc", false, false}, .gate = &flush_cmd::gate1, .aliases = rows_of(flush_cmd::aliases), .fields = rows_of(flush_cmd::fields)},
     {.name = "MSR_TSX_FORCE_ABORT", .id = "tsx_force_abort", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Gives up TSX on Skylake-era cores, where it corrupts general counter 3.", .at = {0x10f}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen", true, false}, .gate = &tsx_force_abort::gate1, .fields = rows_of(tsx_force_abort::fields)},
     {.name = "IA32_TSX_CTRL", .id = "tsx_ctrl", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Turns off transactional memory, as a defence against TSX asynchronous abort.", .at = {0x122}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen; ia32-doc; Intel TDX module 1.5", false, false}, .aliases = rows_of(tsx_ctrl::aliases), .fields = rows_of(tsx_ctrl::fields)},
     {.name = "IA32_MCU_OPT_CTRL", .id = "mcu_opt_ctrl", .name_space = "msrreg::x86", .header = "x86_speculation", .description = "Opts out of mitigations that microcode turns on by itself.", .at = {0x123}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen; CoreFreq", false, false}, .aliases = rows_of(mcu_opt_ctrl::aliases), .fields = rows_of(mcu_opt_ctrl::fields)},

@@ -21,11 +21,11 @@ std::string annotated(cli::annotator& notes, std::string_view text, std::size_t 
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
-  static const cli::annotator for_text(cli::annotation_style::text, {}, {});
+  // Kept between runs, as finding a register by name takes longer than all the rest.
+  static cli::annotator at_once(cli::annotation_style::text, {}, {});
+  static cli::annotator in_pieces = at_once;
   static cli::annotator for_json(cli::annotation_style::json, {}, {});
   const std::string_view text(reinterpret_cast<const char*>(data), size);
-  cli::annotator at_once = for_text;
-  cli::annotator in_pieces = for_text;
   const std::string out = annotated(at_once, text, size + 1);
   std::size_t matched = 0;
   for (const char letter : out) {

@@ -41,7 +41,7 @@ expect_out 'MaxPerf=105'
 expect_out 'write CPPC_CAP1 = 0xff001569 FAILED'
 expect_out 'read  0x40000000 FAILED'
 
-trace --json --filter 'comm=="dd" && cpu==0 && !(val&0x100) && msr!=FS_BASE' -- sh work
+trace --json --filter 'comm=="dd" && comm~"d*" && cpu==0 && !(val&0x100) && msr!=FS_BASE' -- sh work
 expect_json '[.register, .raw]' '[null,null]'
 
 trace --json --max-stack 3 --filter 'msr==CPPC_REQ' -- sh work

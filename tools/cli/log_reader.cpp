@@ -283,7 +283,9 @@ bool log_reader::read_rdmsr(text_cursor line) {
           (is_spelled(letters.substr(letters.size() - 1), "p") && !line.decimal())) {
         return true;
       }
-    } else if (address || !(address = line.decimal<std::uint32_t>())) {
+    } else if (const auto number = line.decimal<std::uint32_t>(); number && !address) {
+      address = number;
+    } else {
       return true;
     }
   }
@@ -300,7 +302,8 @@ bool log_reader::read_cppc_table(text_cursor line) {
   if (line.take("cpu", "#", "|", "enable", "|", "status", "|", "cap", "1", "|", "cap", "2", "|",
                 "request", "|")) {
     in_cppc_table_ = true;
-  } else if (in_cppc_table_ && (line_cpu_ = cpu_number(line))) {
+  } else if (const auto cpu = cpu_number(line); cpu && in_cppc_table_) {
+    line_cpu_ = cpu;
     for (const char* name : {"ENABLE", "STATUS", "CAP1", "CAP2", "REQ"}) {
       const auto value = line.take("|") ? line.decimal<std::uint64_t>() : std::nullopt;
       if (!value) {

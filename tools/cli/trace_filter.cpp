@@ -185,9 +185,16 @@ class filter_parser {
   }
 
   std::string_view relation(operand takes) {
-    static const std::vector<std::string_view> of_text{"==", "!=", "~"};
-    static const std::vector<std::string_view> of_numbers{"==", "!=", "<=", ">=", "<", ">", "&"};
-    const auto& signs = takes == operand::text ? of_text : of_numbers;
+    std::vector<std::string_view> signs{"==", "!="};
+    if (takes == operand::text) {
+      signs.emplace_back("~");
+    } else {
+      signs.insert(signs.end(), {"<=", ">=", "<", ">"});
+    }
+    if (takes == operand::address ||
+        takes == operand::value) {  // The kernel's "cpu&1" is never true.
+      signs.emplace_back("&");
+    }
     for (const std::string_view sign : signs) {
       if (!input_.rest().starts_with("&&") && input_.take(sign)) {
         return sign;

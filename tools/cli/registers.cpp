@@ -79,11 +79,7 @@ std::optional<db::location> parse_location(std::string_view text, bool decimal) 
 
 }  // namespace
 
-std::string lower_case(std::string_view text) {
-  std::string result{text};
-  std::ranges::transform(result, result.begin(), msrreg::detail::lower_case);
-  return result;
-}
+std::string lower_case(std::string_view text) { return msrreg::detail::lowered(text); }
 
 std::string suggestion(std::string_view typed, const std::vector<std::string>& names) {
   const std::string wanted = lower_case(typed.substr(0, longest_name));

@@ -97,7 +97,7 @@ class caveat_list {
       return models == target.models() ? std::string{} : " on " + to_string(models);
     };
     if (out.reserved != 0) {
-      say(kind::reserved_bits, "reserved bits are set: " + hex_text(out.reserved));
+      say(kind::reserved_bits, "reserved bits are set: " + hex(out.reserved));
     }
     for (const auto& [message, models] : rules_) {
       say(kind::broken_rule, "broken rule" + on(models) + ": " + message);

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cstdint>
 #include <msrreg/database/info.hpp>
 #include <msrreg/detail/ordering.hpp>
+#include <msrreg/detail/text.hpp>
 #include <msrreg/models.hpp>
 #include <string>
 #include <string_view>
@@ -22,12 +21,6 @@ inline std::string with_index(std::string name, unsigned index) {
     name.replace(at, sizeof "{n}" - 1, std::to_string(index));
   }
   return name;
-}
-
-inline std::string hex_text(std::uint64_t number) {
-  std::array<char, 16> digits{};
-  return "0x" +
-         std::string{digits.data(), std::to_chars(digits.begin(), digits.end(), number, 16).ptr};
 }
 
 /// A field or a quantity of one layout, and the models on which it holds.
@@ -50,7 +43,7 @@ namespace msrreg::db {
 /// "0xc00102b0", or "0x14.1.eax" for CPUID.
 inline std::string to_string(location at) {
   const char letter = static_cast<char>('a' + static_cast<int>(at.output));
-  return detail::hex_text(at.address) +
+  return detail::hex(at.address) +
          (at.is_cpuid ? '.' + std::to_string(at.subleaf) + ".e" + letter + 'x' : "");
 }
 

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstdint>
 #include <memory>
+#include <msrreg/detail/letters.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,14 @@ inline std::string_view trimmed(std::string_view text) {
   return first == std::string_view::npos
              ? std::string_view{}
              : text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+inline std::string lowered(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    letter = lower_case(letter);
+  }
+  return result;
 }
 
 inline std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -30,14 +30,6 @@ struct filter_clause {
   std::string path;
 };
 
-inline std::string lowered(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  }
-  return result;
-}
-
 class filter_parser {
  public:
   static constexpr std::size_t longest_text = std::size_t{1} << 15;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <msrreg/detail/posix.hpp>
 #include <msrreg/error.hpp>
+#include <msrreg/models.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,14 @@ struct cpu_identity {
 
   [[nodiscard]] bool is_amd() const { return vendor == "AuthenticAMD"; }
   [[nodiscard]] bool is_intel() const { return vendor == "GenuineIntel"; }
+
+  /// The models that it may be: one if the database knows it, or else all of its vendor's, or all.
+  [[nodiscard]] model_set models() const {
+    if (!is_amd() && !is_intel()) {
+      return msrreg::models::any;
+    }
+    return models_of(is_amd() ? msrreg::vendor::amd : msrreg::vendor::intel, family, model);
+  }
 
   /// Takes a name from /proc/cpuinfo, such as "cppc" or "hypervisor".
   [[nodiscard]] bool has_flag(std::string_view flag) const {

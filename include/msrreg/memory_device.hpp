@@ -3,6 +3,7 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <iosfwd>
 #include <map>
 #include <msrreg/detail/text.hpp>
 #include <msrreg/device/access.hpp>
@@ -19,6 +20,15 @@ class memory_device {
     std::uint64_t raw;
 
     friend bool operator==(write_record, write_record) = default;
+
+    template <class Traits>
+    friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
+                                                        write_record written) {
+      detail::print_hex(out, written.address);
+      out << "=";
+      detail::print_hex(out, written.raw);
+      return out;
+    }
   };
 
   /// Plays the hardware's part: adds the register or replaces its contents, even if read-only.

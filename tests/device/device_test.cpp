@@ -2,9 +2,11 @@
 #include <doctest/doctest.h>
 
 #include <msrreg/amd_cppc.hpp>
+#include <msrreg/cpuid.hpp>
 #include <msrreg/device.hpp>
 #include <msrreg/intel_pt.hpp>
 #include <msrreg/memory_device.hpp>
+#include <msrreg/x86_cpuid.hpp>
 #include <support/fake_machine.hpp>
 #include <support/refusal.hpp>
 
@@ -19,6 +21,10 @@ using test::mentions;
 using test::refusal;
 
 namespace {
+
+struct absent_leaf {
+  static constexpr cpuid_id cpuid{"ABSENT", 0x7fff, 0, cpuid_output::eax};
+};
 
 /// One field of each kind; bits 63:8 are reserved.
 struct mixed {
@@ -164,4 +170,16 @@ TEST_CASE("lockdown and msr-safe's allowlist are named") {
   CHECK(refused(EPERM).why.rule == "the msr module has allow_writes=off");
   CHECK(refused(EACCES).fault == device_fault::no_permission);
   CHECK(mentions(refused(EACCES).why.rule, "allowlist"));
+}
+
+TEST_CASE("CPUID agrees with /proc/cpuinfo, and a leaf past the last is 0") {
+  const cpu_identity cpu = machine{}.cpu();
+  const auto signature = read_cpuid<x86::signature>();
+  CHECK(x86::signature::family(signature) == cpu.family);
+  CHECK(x86::signature::model(signature) == cpu.model);
+  CHECK(read_cpuid<absent_leaf>().raw == 0);
+}
+
+TEST_CASE("a failed check shows a write's address and value") {
+  CHECK(doctest::toString(memory_device::write_record{0xc001'02b3, 0x1569}) == "0xc00102b3=0x1569");
 }

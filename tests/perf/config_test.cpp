@@ -68,6 +68,14 @@ TEST_CASE("the CPU's identity comes from the root that was given") {
   CHECK(refusal([] { return msrreg::machine("/nonexistent").cpu(); }).number() == ENOENT);
 }
 
+TEST_CASE("a CPU that is not known may be any model of its vendor") {
+  namespace models = msrreg::models;
+  CHECK(msrreg::cpu_identity{"AuthenticAMD", 0x19, 0x61}.models() == models::zen4);
+  CHECK(msrreg::cpu_identity{"GenuineIntel", 6, 42}.models() == models::sandybridge);
+  CHECK(msrreg::cpu_identity{"AuthenticAMD", 0x40, 1}.models() == models::amd);
+  CHECK(msrreg::cpu_identity{"CentaurHauls", 6, 42}.models() == models::any);
+}
+
 TEST_CASE("a PMU is what its driver publishes") {
   const test::fake_machine skylake("skylake");
   const auto pt = perf::pmu::require("intel_pt", skylake.machine());

@@ -93,8 +93,7 @@ void probe_pt(const machine& host, finding& found) {
 
 void probe_offcore(const machine& host, finding& found) {
   const msrreg::cpu_identity cpu = host.cpu();
-  const auto events = perf::offcore::catalog::find(
-      models_of_cpu(cpu.vendor, cpu.family, cpu.model).value_or(model_set{}));
+  const auto events = perf::offcore::catalog::find(cpu.models());
   if (!events) {
     throw msrreg::error(0, "cannot use offcore events",
                         cpu.is_intel() ? "their masks differ by model, and this one's are not known"

@@ -69,9 +69,7 @@ void report_losses(const msrreg::perf::losses& loss) {
 }  // namespace
 
 int run(const trace_options& options) {
-  const auto cpu = msrreg::machine{}.cpu();
-  const model_set host =
-      models_of_cpu(cpu.vendor, cpu.family, cpu.model).value_or(msrreg::models::any);
+  const model_set host = msrreg::machine{}.cpu().models();
   const auto max_events = parse_count(options.max_events, "--max-events", ~std::uint64_t{0});
   const auto max_stack = parse_count(options.max_stack, "--max-stack", std::uint16_t{0});
   interpreter meanings(host, parse_context(options.with, host));

@@ -149,10 +149,9 @@ class catalog {
   /// That of the machine's CPU. Throws if it has none.
   static catalog of(const machine& host = {}) {
     const cpu_identity cpu = host.cpu();
-    const model_set known =
-        cpu.is_intel() ? models_of(vendor::intel, cpu.family, cpu.model) : model_set{};
-    return require(known, "this CPU (" + cpu.vendor + ", family " + std::to_string(cpu.family) +
-                              ", model " + std::to_string(cpu.model) + ")");
+    return require(cpu.models(), "this CPU (" + cpu.vendor + ", family " +
+                                     std::to_string(cpu.family) + ", model " +
+                                     std::to_string(cpu.model) + ")");
   }
 
   [[nodiscard]] model_set models() const { return models_; }

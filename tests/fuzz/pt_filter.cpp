@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     }
     const msrreg::perf::pt::address_filter filter{
         clause.mode, {clause.start.number, clause.end->number, clause.path}};
-    const auto again = detail::filter_parser(filter.text()).clauses();
+    const auto again = detail::filter_parser(to_string(filter)).clauses();
     if (again.size() != 1 || again[0].mode != clause.mode || again[0].path != clause.path ||
         again[0].start.number != clause.start.number ||
         again[0].end->number != clause.end->number) {

@@ -78,6 +78,19 @@ TEST_CASE("the defaults are perf's") {
   CHECK(mentions(why_not({.branch = false}, unit), "newer kernel"));
 }
 
+TEST_CASE("the modes are chosen as for IBS, and the PMU may come from a machine") {
+  const test::fake_machine host("skylake");
+  const auto excluded = [&](perf::privilege modes) {
+    const perf_event_attr attr = pt::trace_config({.modes = modes}, host.machine()).attr;
+    return std::pair{attr.exclude_user != 0, attr.exclude_kernel != 0};
+  };
+  CHECK(excluded(perf::privilege::user) == std::pair{false, true});
+  CHECK(excluded(perf::privilege::kernel) == std::pair{true, false});
+  CHECK(excluded(perf::privilege::user_and_kernel) == std::pair{false, false});
+  CHECK(mentions(why_not({.filters = {pt::filter({0x1000, 1})}, .modes = perf::privilege::kernel}),
+                 "is user code"));
+}
+
 TEST_CASE("each setting goes where the driver's format files say") {
   perf::pmu unit = skylake();
   for (const char* cap : {"ptwrite", "power_event_trace", "event_trace", "tnt_disable"}) {
@@ -114,7 +127,6 @@ TEST_CASE("a setting that the CPU lacks is refused by name") {
   CHECK(mentions(why_not({.pwr_evt = true}), "no power event trace"));
   CHECK(mentions(why_not({.event = true}), "no event trace"));
   CHECK(mentions(why_not({.notnt = true}), "TNT"));
-  CHECK(mentions(why_not({.user = false}), "neither user nor kernel"));
   CHECK(mentions(why_not({.aux_pages = 3}), "power of two"));
   CHECK(mentions(why_not({.aux_pages = 1}), "from 2"));
 
@@ -128,8 +140,8 @@ TEST_CASE("a setting that the CPU lacks is refused by name") {
 TEST_CASE("filters become the kernel's text") {
   pt::options wanted{.filters = {pt::filter({0x1126, 0x2a, "/bin/prog"}),
                                  pt::stop(pt::range::in_kernel(kernel_text, 0x100))}};
-  CHECK(mentions(why_not(wanted), "set kernel"));
-  wanted.kernel = true;
+  CHECK(mentions(why_not(wanted), "user_and_kernel"));
+  wanted.modes = perf::privilege::user_and_kernel;
   const perf::config event = pt::trace_config(wanted, skylake());
   CHECK(event.filter == "filter 0x1126/0x2a@/bin/prog,stop 0xffffffff81000000/0x100");
   CHECK(event.attr.mmap == 1);
@@ -204,7 +216,8 @@ TEST_CASE("perf's filter syntax") {
   REQUIRE(both.size() == 2);
   CHECK(both[0].mode == msrreg::intel::addr_mode::filter);
   CHECK(both[1].mode == msrreg::intel::addr_mode::stop);
-  CHECK(pt::parse_filters(both[0].text() + " " + both[1].text())[1].text() == both[1].text());
+  CHECK(to_string(pt::parse_filters(to_string(both[0]) + " " + to_string(both[1]))[1]) ==
+        to_string(both[1]));
 }
 
 TEST_CASE("a path may hold spaces and commas") {
@@ -224,7 +237,9 @@ TEST_CASE("without a file, a range is in the kernel") {
            "ffffffff81000000 T _text\nffffffff81000100 T schedule\nffffffff81000180 t idle\n"
            "ffffffff810001c0 D jiffies\nffffffffc0000040 t idle\t[drv]\nffffffffc0000000 t "
            "probe\t[drv]");
-  const auto text = [&](const char* filter) { return only_range(filter, host.machine()).text(); };
+  const auto text = [&](const char* filter) {
+    return to_string(only_range(filter, host.machine()));
+  };
   CHECK(text("filter schedule") == "0xffffffff81000100/0x80");
   CHECK(text("filter probe") == "0xffffffffc0000000/0x40");
   CHECK(text("filter schedule / idle #1") == "0xffffffff81000100/0xc0");

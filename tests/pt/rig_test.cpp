@@ -105,7 +105,7 @@ TEST_CASE("every range of the CPU is programmed, and no more are taken") {
       .filters = {pt::filter(pt::function("count_down")), pt::stop(pt::function("leaf")),
                   pt::stop(pt::range::in_this_process(in_library, 4)),
                   pt::filter(pt::range::in_kernel(0xffffffff81000000, 0x100))},
-      .kernel = ranges == 4};
+      .modes = ranges == 4 ? perf::privilege::user_and_kernel : perf::privilege::user};
   wanted.filters.resize(ranges);
   {
     pt::tracer tracer(wanted);
@@ -123,8 +123,7 @@ TEST_CASE("every range of the CPU is programmed, and no more are taken") {
 }
 
 TEST_CASE("the driver takes the settings that the library takes") {
-  pt::tracer tracer({.user = false,
-                     .kernel = true,
+  pt::tracer tracer({.modes = perf::privilege::kernel,
                      .tsc = false,
                      .mtc_period = 9,
                      .psb_period = 5,
@@ -268,6 +267,8 @@ TEST_CASE("the kernel's refusals are explained") {
     CHECK(mentions(second.rule(), "one event at a time"));
   }
   const test::unprivileged nobody;
-  CHECK(mentions(refusal([] { return pt::tracer({.kernel = true}); }).rule(), "paranoid"));
+  CHECK(mentions(
+      refusal([] { return pt::tracer({.modes = perf::privilege::user_and_kernel}); }).rule(),
+      "paranoid"));
   CHECK(mentions(refusal([] { return pt::tracer({.aux_pages = 8192}); }).rule(), "locked memory"));
 }

@@ -72,7 +72,9 @@ std::vector<pt::address_filter> resolved(const std::string& text) try {
 
 pt::options library_options(const pt_record_options& options) {
   pt::options wanted{
-      .kernel = options.kernel, .snapshot = options.snapshot, .aux_pages = options.aux_pages};
+      .modes = options.kernel ? perf::privilege::user_and_kernel : perf::privilege::user,
+      .snapshot = options.snapshot,
+      .aux_pages = options.aux_pages};
   for (const std::string_view term : msrreg::detail::split(options.terms, ',')) {
     if (!trimmed(term).empty()) {
       set_term(wanted, term);
@@ -80,7 +82,9 @@ pt::options library_options(const pt_record_options& options) {
   }
   for (const std::string& text : options.filters) {
     for (pt::address_filter& one : resolved(text)) {
-      wanted.kernel = wanted.kernel || one.where.is_in_kernel();
+      if (one.where.is_in_kernel()) {
+        wanted.modes = perf::privilege::user_and_kernel;
+      }
       wanted.filters.push_back(std::move(one));
     }
   }
@@ -98,8 +102,8 @@ pt::tracer opened(const pt::options& wanted, const perf::target& whom) try {
 }
 
 std::string shown(const pt::address_filter& one) {
-  return printable(one.where.name.empty() ? one.text()
-                                          : fmt::format("{} ({})", one.text(), one.where.name));
+  return printable(one.where.name.empty() ? to_string(one)
+                                          : fmt::format("{} ({})", to_string(one), one.where.name));
 }
 
 void announce(pt::tracer& tracer) {

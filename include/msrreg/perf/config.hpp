@@ -23,6 +23,9 @@ struct place {
   friend bool operator==(place, place) = default;
 };
 
+/// The modes of the CPU in which to sample or trace.
+enum class privilege : std::uint8_t { user_and_kernel, user, kernel };
+
 /// A system call that the kernel refused.
 struct failure {
   enum class call : std::uint8_t { open, set_filter };

@@ -77,23 +77,23 @@ inline void describe(tracer& source, data_writer& file) {
   file.add_event(source.stream(), 1);
 
   const std::string filters = detail::filters_for_decoder(source.settings());
-  detail::decoder_info info{.pmu_type = source.unit().type,
+  detail::decoder_info info{.pmu_type = source.unit_.type,
                             .is_snapshot = source.settings().snapshot ? 1U : 0U,
                             .filter_size = filters.size()};
   if (source.stream().rings().front().where().cpu != -1) {
     info.is_per_cpu = 1;
-    info.switch_records = source.whom().pid == -1 ? cpu_wide_switches : task_switches;
+    info.switch_records = source.target_.pid == -1 ? cpu_wide_switches : task_switches;
   }
-  detail::read_clocks(info, source.stream().rings().front().control(), source.unit());
+  detail::read_clocks(info, source.stream().rings().front().control(), source.unit_);
   const std::string details = detail::packed(info) +
                               (filters.empty() ? "" : detail::terminated(filters)) +
-                              detail::packed(source.unit().cap("event_trace", 16).value_or(0));
+                              detail::packed(source.unit_.cap("event_trace", 16).value_or(0));
   file.write_aux_info(intel_pt_kind, std::as_bytes(std::span(details)));
 
-  if (source.settings().kernel) {
+  if (source.settings().modes != privilege::user) {
     file.describe_kernel();
   }
-  file.describe(source.whom());
+  file.describe(source.target_);
 }
 
 /// Moves what is waiting, trace and records, to a file that `describe` has started.

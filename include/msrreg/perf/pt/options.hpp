@@ -24,8 +24,7 @@ inline constexpr const char* pmu_name = "intel_pt";
 /// The settings from `branch` on have the names and defaults of perf's intel_pt// terms.
 struct options {
   std::vector<address_filter> filters = {};
-  bool user = true;
-  bool kernel = false;
+  privilege modes = privilege::user;
   bool snapshot = false;  ///< Overwrite the oldest bytes, and keep the end of the trace.
 
   /// The size of each trace buffer, a power of two. By default 128 KiB, but a tracer that may lock
@@ -172,13 +171,14 @@ inline void check_filters(const options& wanted, const pmu& unit, unsigned bits)
   for (const address_filter& one : wanted.filters) {
     checked(one.where, bits);
     if (one.mode != intel::addr_mode::filter && one.mode != intel::addr_mode::stop) {
-      refuse_options(one.where.text() + " is neither a filter nor a stop range", "leave it out");
+      refuse_options(to_string(one.where) + " is neither a filter nor a stop range",
+                     "leave it out");
     }
     if (const bool in_kernel = one.where.is_in_kernel();
-        !(in_kernel ? wanted.kernel : wanted.user)) {
+        wanted.modes == (in_kernel ? privilege::user : privilege::kernel)) {
       const std::string mode = in_kernel ? "kernel" : "user";
-      refuse_options(one.where.text() + " is " + mode + " code, and that mode is not traced",
-                     "set " + mode + " in the options");
+      refuse_options(to_string(one.where) + " is " + mode + " code, and that mode is not traced",
+                     "set modes to user_and_kernel in the options");
     }
   }
 }
@@ -223,26 +223,28 @@ inline explanation explain_refusal(const failure& failed) {
 
 }  // namespace detail
 
-/// The event, with its filter text, for `pmu::require(pt::pmu_name)` or a PMU made by hand.
+/// The event, with its filter text. `unit` is the intel_pt PMU.
 /// It refuses a path with a space, comma or newline, which only a `tracer` can pass on.
 inline config trace_config(const options& wanted, const pmu& unit) {
-  if (!wanted.user && !wanted.kernel) {
-    detail::refuse_options("neither user nor kernel mode is traced", "set one of them");
-  }
   detail::check_filters(wanted, unit, detail::five_level_address_bits);
   if (!std::ranges::all_of(wanted.filters, detail::has_plain_path)) {
     detail::refuse_options("the kernel's filters cannot hold a path with a space, comma or newline",
                            "use pt::tracer, or open the file and name it /proc/self/fd/N");
   }
   config result = config(pmu_name, unit.type, detail::config_bits(wanted, unit)).every(1);
-  result.attr.exclude_user = wanted.user ? 0 : 1;
-  result.attr.exclude_kernel = wanted.kernel ? 0 : 1;
+  result.attr.exclude_user = wanted.modes == privilege::kernel ? 1 : 0;
+  result.attr.exclude_kernel = wanted.modes == privilege::user ? 1 : 0;
   result.attr.aux_watermark = detail::aux_watermark(wanted);
   // The kernel binds a filter to a new mapping only if some event asks for mmap records.
   result.attr.mmap = wanted.filters.empty() ? 0 : 1;
   result.filter = detail::joined(wanted.filters);
   result.explain = detail::explain_refusal;
   return result;
+}
+
+/// The same, with the PMU from sysfs. Throws an error that says why if there is none.
+inline config trace_config(const options& wanted = {}, const machine& host = {}) {
+  return trace_config(wanted, pmu::require(pmu_name, host));
 }
 
 }  // namespace msrreg::perf::pt

@@ -34,12 +34,6 @@ struct range {
 
   [[nodiscard]] bool is_in_kernel() const { return path.empty() && (start >> 63) != 0; }
 
-  /// As the kernel and perf write it: "0x1139/0x2a@/usr/bin/prog".
-  [[nodiscard]] std::string text() const {
-    return msrreg::detail::hex(start) + "/" + msrreg::detail::hex(size) +
-           (path.empty() ? "" : "@" + path);
-  }
-
   friend bool operator==(const range&, const range&) = default;
 };
 
@@ -47,13 +41,19 @@ struct address_filter {
   intel::addr_mode mode = intel::addr_mode::filter;
   range where;
 
-  /// "filter 0x1139/0x2a@/usr/bin/prog"
-  [[nodiscard]] std::string text() const {
-    return (mode == intel::addr_mode::stop ? "stop " : "filter ") + where.text();
-  }
-
   friend bool operator==(const address_filter&, const address_filter&) = default;
 };
+
+/// As the kernel and perf write it: "0x1139/0x2a@/usr/bin/prog".
+inline std::string to_string(const range& where) {
+  return msrreg::detail::hex(where.start) + "/" + msrreg::detail::hex(where.size) +
+         (where.path.empty() ? "" : "@" + where.path);
+}
+
+/// "filter 0x1139/0x2a@/usr/bin/prog"
+inline std::string to_string(const address_filter& one) {
+  return (one.mode == intel::addr_mode::stop ? "stop " : "filter ") + to_string(one.where);
+}
 
 /// Traces only while the CPU is in this or another such range. Callees outside are not traced.
 inline address_filter filter(range where) { return {intel::addr_mode::filter, std::move(where)}; }
@@ -74,7 +74,7 @@ inline unsigned address_bits(const machine& host) {
 
 /// The kernel takes all of these but the empty range, and then traces nothing or something else.
 inline range checked(range where, unsigned bits = five_level_address_bits) {
-  const std::string action = "cannot use the range " + where.text();
+  const std::string action = "cannot use the range " + to_string(where);
   const std::uint64_t last = where.start + (where.size - 1);
   if (where.size == 0) {
     throw error(0, action, "it is empty", "give a size of at least 1");
@@ -95,7 +95,7 @@ inline range checked(range where, unsigned bits = five_level_address_bits) {
 inline std::string joined(std::span<const address_filter> filters) {
   std::string text;
   for (const address_filter& one : filters) {
-    text += (text.empty() ? "" : ",") + one.text();
+    text += (text.empty() ? "" : ",") + to_string(one);
   }
   return text;
 }
@@ -127,7 +127,7 @@ inline range range::in_file(const std::string& path, std::uint64_t offset, std::
   const range whole = whole_file(path);
   range part = detail::checked({offset, size, whole.path});
   if (offset >= whole.size) {
-    throw error(0, "cannot use the range " + part.text(),
+    throw error(0, "cannot use the range " + to_string(part),
                 "it starts past the end of the file, " + detail::hex(whole.size),
                 "give a file offset, not an address");
   }
@@ -137,7 +137,7 @@ inline range range::in_file(const std::string& path, std::uint64_t offset, std::
 inline range range::in_kernel(std::uint64_t address, std::uint64_t size, const machine& host) {
   range where = detail::checked({address, size}, detail::address_bits(host));
   if (!where.is_in_kernel()) {
-    throw error(0, "cannot use the range " + where.text(), "it is not in the kernel",
+    throw error(0, "cannot use the range " + to_string(where), "it is not in the kernel",
                 "name the file that holds the code, and give an offset in it");
   }
   return where;
@@ -150,7 +150,7 @@ inline range range::in_this_process(const void* code, std::uint64_t size) {
     return one.is_code() && virtual_range.start - one.start < one.size;
   });
   if (home == all.end() || size > home->size - (virtual_range.start - home->start)) {
-    throw error(0, "cannot use the range " + virtual_range.text(),
+    throw error(0, "cannot use the range " + to_string(virtual_range),
                 "it is not within one executable mapping of this process",
                 "give the address and size of code");
   }

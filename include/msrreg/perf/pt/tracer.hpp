@@ -14,8 +14,13 @@
 #include <msrreg/perf/pt/options.hpp>
 #include <msrreg/perf/record_stream.hpp>
 #include <msrreg/perf/target.hpp>
+#include <type_traits>
 #include <utility>
 #include <vector>
+
+namespace msrreg::perf {
+class data_writer;
+}  // namespace msrreg::perf
 
 namespace msrreg::perf::pt {
 
@@ -73,6 +78,9 @@ class tracer {
   /// In snapshot mode there are bytes only while the tracer is disabled, once for each run.
   template <class TraceVisitor, class RecordVisitor>
   void drain(TraceVisitor&& on_trace, RecordVisitor&& on_record) {
+    static_assert(std::is_void_v<std::invoke_result_t<TraceVisitor&, aux_chunk>> &&
+                      std::is_void_v<std::invoke_result_t<RecordVisitor&, record&>>,
+                  "msrreg: a tracer's visitor cannot stop the drain, so it returns nothing");
     for (std::uint32_t index = 0; index < sources_.size(); ++index) {
       source& from = sources_[index];
       stream_.rings()[index].drain([&](record entry) {
@@ -123,13 +131,13 @@ class tracer {
 
   /// With `aux_pages` filled in, and the filters' paths made absolute.
   [[nodiscard]] const options& settings() const { return options_; }
-  [[nodiscard]] const target& whom() const { return target_; }
-  [[nodiscard]] const pmu& unit() const { return unit_; }
 
   /// Its first event is the trace, and its second delivers the records.
   [[nodiscard]] record_stream& stream() { return stream_; }
 
  private:
+  friend void describe(tracer& source, data_writer& file);
+
   struct source {
     detail::trace_buffer buffer;
     place where;

@@ -1,23 +1,24 @@
 cli_sources = files(
-  'decode.cpp', 'decoding_json.cpp', 'decoding_text.cpp', 'diagram.cpp', 'encode.cpp', 'list.cpp',
-  'numbers.cpp', 'output_file.cpp', 'process.cpp', 'registers.cpp', 'settings.cpp', 'show.cpp',
-  'tables.cpp', 'terminal.cpp',
-)
-cli_arguments = files('arguments/registers.cpp')
-cli_sources += files('event.cpp', 'stat.cpp')
-cli_arguments += files('arguments/offcore.cpp')
-cli_sources += files('cpu_registers.cpp', 'probe.cpp', 'read.cpp', 'write.cpp')
-cli_arguments += files('arguments/machine.cpp')
-cli_sources += files('pt_record.cpp', 'recording.cpp')
-cli_arguments += files('arguments/pt.cpp')
-cli_sources += files(
+  # What the commands share.
+  'decoding_json.cpp', 'decoding_text.cpp', 'numbers.cpp', 'output_file.cpp', 'process.cpp',
+  'recording.cpp', 'registers.cpp', 'settings.cpp', 'tables.cpp', 'terminal.cpp',
+  # Registers.
+  'decode.cpp', 'diagram.cpp', 'encode.cpp', 'list.cpp', 'show.cpp',
+  # This machine.
+  'cpu_registers.cpp', 'probe.cpp', 'read.cpp', 'write.cpp',
+  # Offcore events, IBS and PT.
+  'event.cpp', 'stat.cpp',
   'function_names.cpp', 'ibs_reader.cpp', 'ibs_record.cpp', 'ibs_report.cpp', 'ibs_samples.cpp',
   'perf_data.cpp', 'task_table.cpp',
+  'pt_record.cpp',
+  # Traces and logs.
+  'annotate.cpp', 'annotator.cpp', 'interpreter.cpp', 'log_cpu.cpp', 'log_machine_check.cpp',
+  'log_reader.cpp', 'msr_tracer.cpp', 'trace.cpp', 'trace_filter.cpp', 'trace_report.cpp',
 )
-cli_arguments += files('arguments/ibs.cpp')
-cli_sources += files('annotate.cpp', 'annotator.cpp', 'interpreter.cpp', 'log_cpu.cpp', 'log_reader.cpp')
-cli_sources += files('log_machine_check.cpp', 'msr_tracer.cpp', 'trace.cpp', 'trace_filter.cpp', 'trace_report.cpp')
-cli_arguments += files('arguments/tracing.cpp')
+cli_arguments = files(
+  'arguments/ibs.cpp', 'arguments/machine.cpp', 'arguments/offcore.cpp', 'arguments/pt.cpp',
+  'arguments/registers.cpp', 'arguments/tracing.cpp',
+)
 
 # Loading libstdc++.so, which libfmt.so would bring in, is a third of a whole `msrreg decode`.
 inline_fmt_dep = declare_dependency(

@@ -64,9 +64,10 @@ class ibs_profile {
       ++samples;
       accesses += op.is_load() || op.is_store() ? 1 : 0;
       if (const auto key = key_of(reader, *sample, by)) {
-        add(sums_of(*key), op);
+        note_sample(*key, op);
       }
     }
+    add_waiting();
   }
 
   [[nodiscard]] std::size_t row_count() const { return rows_.size(); }
@@ -94,6 +95,16 @@ class ibs_profile {
     std::uint32_t row = 0;  ///< Counted from 1; 0 if the slot is free.
   };
 
+  struct waiting_sample {
+    profile_key key;
+    std::uint64_t ip;
+    std::uint32_t hash;
+    unsigned latency;
+    bool is_timed;
+    bool is_store;
+    bool is_miss;
+  };
+
   static std::uint32_t hash_of(const profile_key& key) {
     constexpr std::uint64_t spread = 0x9e37'79b9'7f4a'7c15;
     const auto owner = reinterpret_cast<std::uintptr_t>(key.file) + static_cast<unsigned>(key.pid);
@@ -119,11 +130,10 @@ class ibs_profile {
     }
   }
 
-  profile_sums& sums_of(const profile_key& key) {
+  profile_sums& sums_of(const profile_key& key, std::uint32_t hash) {
     if (2 * rows_.size() > slots_.size()) {
       grow();
     }
-    const std::uint32_t hash = hash_of(key);
     slot& found =
         find(hash, [&](slot one) { return one.hash == hash && rows_[one.row - 1].first == key; });
     if (found.row == 0) {
@@ -167,18 +177,40 @@ class ibs_profile {
     return std::nullopt;
   }
 
-  void add(profile_sums& sums, const msrreg::perf::ibs::op& op) {
-    ++in_rows;
-    if (sums.samples++ == 0) {
-      sums.first_ip = op.ip().value_or(0);
-    }
+  void note_sample(const profile_key& key, const msrreg::perf::ibs::op& op) {
+    constexpr std::size_t batch_size = 64;
     const auto latency = op.latency();
-    sums.stores += op.is_store() ? 1 : 0;
-    sums.misses += op.l1_miss().value_or(false) ? 1 : 0;
-    sums.timed_loads += latency ? 1 : 0;
-    sums.total_latency += latency.value_or(0);
+    ++in_rows;
+    waiting_.push_back({key, op.ip().value_or(0), hash_of(key), latency.value_or(0),
+                        latency.has_value(), op.is_store(), op.l1_miss().value_or(false)});
+    __builtin_prefetch(&slots_[waiting_.back().hash & (slots_.size() - 1)]);
+    if (waiting_.size() == batch_size) {
+      add_waiting();
+    }
   }
 
+  /// In batches, so that the cache misses on their rows overlap.
+  void add_waiting() {
+    for (const waiting_sample& one : waiting_) {
+      if (const slot likely = slots_[one.hash & (slots_.size() - 1)]; likely.row != 0) {
+        __builtin_prefetch(&rows_[likely.row - 1].first);
+        __builtin_prefetch(&rows_[likely.row - 1].second.total_latency);
+      }
+    }
+    for (const waiting_sample& one : waiting_) {
+      profile_sums& sums = sums_of(one.key, one.hash);
+      if (sums.samples++ == 0) {
+        sums.first_ip = one.ip;
+      }
+      sums.stores += one.is_store ? 1 : 0;
+      sums.misses += one.is_miss ? 1 : 0;
+      sums.timed_loads += one.is_timed ? 1 : 0;
+      sums.total_latency += one.latency;
+    }
+    waiting_.clear();
+  }
+
+  std::vector<waiting_sample> waiting_;
   std::deque<profile_row> rows_;
   std::vector<slot> slots_ = std::vector<slot>(16);
 };

@@ -63,7 +63,7 @@ TEST_CASE("filters are refused by name unless sysfs offers them") {
   };
   CHECK(mentions(refusal([&] { return with({.l3_miss_only = true}); }).rule(), "l3missonly"));
   CHECK(mentions(refusal([&] { return with({.latency_above = 256}); }).rule(), "ldlat"));
-  CHECK(mentions(refusal([&] { return with({.modes = ibs::privilege::user}); }).rule(), "swfilt"));
+  CHECK(mentions(refusal([&] { return with({.modes = perf::privilege::user}); }).rule(), "swfilt"));
 
   add_later_formats(host);
   CHECK(with({}).config2 == 0);
@@ -72,9 +72,9 @@ TEST_CASE("filters are refused by name unless sysfs offers them") {
   CHECK(refusal([&] { return with({.latency_above = 127}); }).rule() ==
         "ldlat is from 128 to 2048");
   CHECK_THROWS_AS(with({.latency_above = 2049}), msrreg::error);
-  const auto user = with({.modes = ibs::privilege::user});
+  const auto user = with({.modes = perf::privilege::user});
   CHECK((user.config2 == 1 && user.exclude_kernel == 1 && user.exclude_user == 0));
-  const auto kernel = with({.modes = ibs::privilege::kernel});
+  const auto kernel = with({.modes = perf::privilege::kernel});
   CHECK((kernel.config2 == 1 && kernel.exclude_kernel == 0 && kernel.exclude_user == 1));
 }
 

@@ -42,7 +42,7 @@ ibs::options wanted_by(const ibs_record_options& options) {
     wanted.count = msrreg::amd::ibs_count_mode::ops;
   }
   if (options.user_only || options.kernel_only) {
-    wanted.modes = options.user_only ? ibs::privilege::user : ibs::privilege::kernel;
+    wanted.modes = options.user_only ? perf::privilege::user : perf::privilege::kernel;
   }
   try {
     perf::detail::check_ibs_options(wanted);

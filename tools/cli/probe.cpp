@@ -78,7 +78,7 @@ void probe_ibs(const machine& host, finding& found) {
       fmt::format("op sampling{}{}", terms.empty() ? "" : " with ", fmt::join(terms, ", ")));
   perf::ibs::options least_privileged;
   if (unit.has_format("swfilt")) {
-    least_privileged.modes = perf::ibs::privilege::user;
+    least_privileged.modes = perf::privilege::user;
   }
   try_to_open(perf::ibs::op_config(least_privileged, unit));
 }

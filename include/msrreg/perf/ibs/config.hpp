@@ -17,8 +17,6 @@ namespace msrreg::perf {
 
 namespace ibs {
 
-enum class privilege : std::uint8_t { user_and_kernel, user, kernel };
-
 struct options {
   /// Cycles or ops between samples: a multiple of 16, and at least 144.
   std::uint64_t period = 250'000;

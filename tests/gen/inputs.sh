@@ -24,6 +24,18 @@ echo old >clean/fan.hpp
 run "$MSRREG_GEN" generate --out clean "$fan" bad.json
 expect_equal "$(cat clean/*)" old
 
+run "$MSRREG_GEN" generate --out clean "$fan"
+expect_status 2
+expect_err 'clean/fan.hpp was not generated'
+expect_equal "$(cat clean/*)" old
+
+run "$MSRREG_GEN" check "$(printf 'no\033[2Jfile')"
+expect_status 2
+expect_err 'no?[2Jfile'
+run "$MSRREG_GEN" make "$fan"
+expect_status 2
+expect_err 'choose a command: generate, check'
+
 run "$MSRREG_GEN" generate --out clean/fan.hpp/below "$fan"
 expect_status 1
 run "$MSRREG_GEN" generate "$fan"
@@ -48,6 +60,9 @@ printf '#define MSR_FAN_CTL\t0x40001000 /* c */\r\n#define MSR_PUMP 0x40001020\n
 run "$MSRREG_GEN" check --linux index.h "$fan"
 expect_status 0
 expect_equal "$out" 'MSR_PUMP 0x40001020 is missing'
+run sh -c '"$@" >/dev/full' sh "$MSRREG_GEN" check --linux index.h "$fan"
+expect_status 1
+expect_err 'cannot write standard output'
 echo '#define MSR_FAN_CTL 0x40001001' >index.h
 run "$MSRREG_GEN" check --linux index.h "$fan"
 expect_status 1

@@ -19,13 +19,17 @@ struct refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Without the control characters that a path or a name could send to the terminal.
+inline std::string harmless(std::string line) {
+  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, '?');
+  return line;
+}
+
 class fault_list {
  public:
   template <class... Args>
   void add(const place& where, fmt::format_string<Args...> format, Args&&... args) {
-    std::string line = where + ": " + fmt::format(format, std::forward<Args>(args)...);
-    std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, '?');
-    lines_.push_back(std::move(line));
+    lines_.push_back(harmless(where + ": " + fmt::format(format, std::forward<Args>(args)...)));
     if (lines_.size() == most) {
       throw refusal{fmt::format("stopped after {} faults", most)};
     }

@@ -8,6 +8,7 @@
 #include <set>
 #include <system_error>
 
+#include "cpp_text.hpp"
 #include "names.hpp"
 
 namespace gen {
@@ -71,10 +72,19 @@ void write_files(const std::string& folder, const std::map<std::string, std::str
   try {
     for (const auto& [name, text] : files) {
       const fs::path path = fs::path{folder} / name;
-      if (fs::is_regular_file(path) && read_file(path) == text) {
+      const std::string old = fs::is_regular_file(path) ? read_file(path) : "";
+      if (old == text) {
         continue;
       }
-      fs::create_directories(path.parent_path());
+      if (!old.empty() && old.find(generated_mark) == std::string::npos) {
+        throw refusal{path.string() +
+                      " was not generated, so nothing was written; move it, or give the register "
+                      "file another \"header\""};
+      }
+      if (std::error_code refused;
+          !fs::create_directories(path.parent_path(), refused) && refused) {
+        throw std::system_error{refused, "cannot make the folder " + path.parent_path().string()};
+      }
       std::ofstream file{drafts[path] = path.string() + ".new", std::ios::binary};
       file << text;
       file.close();

@@ -16,7 +16,7 @@ std::string read_file(const std::string& path);
 std::vector<input> read_inputs(const std::vector<std::string>& sources,
                                const std::vector<std::string>& imports);
 
-/// Replaces no file unless all could be written, and none that is unchanged.
+/// Replaces no file unless all could be written, and none that is unchanged or hand-written.
 void write_files(const std::string& folder, const std::map<std::string, std::string>& files);
 
 }  // namespace gen

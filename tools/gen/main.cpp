@@ -1,6 +1,8 @@
 // msrreg-gen: checks register files, and turns them into headers.
 #include <CLI/CLI.hpp>
+#include <cerrno>
 #include <iostream>
+#include <system_error>
 
 #include "emit.hpp"
 #include "files.hpp"
@@ -28,6 +30,9 @@ int check_linux(const gen::database& data, const std::string& path) {
     for (const std::string& line : *lines) {
       std::cout << line << '\n';
     }
+  }
+  if (!std::cout.flush()) {
+    throw std::system_error{errno, std::generic_category(), "cannot write standard output"};
   }
   std::cerr << fmt::format("{} Linux names: {} missing, {} at another address\n", report.compared,
                            report.missing.size(), report.conflicts.size());
@@ -87,14 +92,20 @@ int main(int argc, char** argv) try {
       ->check(not_empty);
   try {
     app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : bad_input;
+    const auto commands = app.get_subcommands();
+    throw gen::refusal{commands.empty()
+                           ? "choose a command: generate, check; see `msrreg-gen --help`"
+                           : fmt::format("{}; see `msrreg-gen {} --help`", error.what(),
+                                         commands.front()->get_name())};
   }
   return run(given);
 } catch (const gen::refusal& error) {
-  std::cerr << "msrreg-gen: " << error.what() << '\n';
+  std::cerr << "msrreg-gen: " << gen::harmless(error.what()) << '\n';
   return bad_input;
 } catch (const std::exception& error) {
-  std::cerr << "msrreg-gen: " << error.what() << '\n';
+  std::cerr << "msrreg-gen: " << gen::harmless(error.what()) << '\n';
   return failure;
 }

@@ -147,7 +147,9 @@ void check_namespace(const std::string& name_space) {
     return is_identifier(part) && !is_keyword_or_macro(part);
   });
   if (!usable || fmt::format("{}", fmt::join(parts, "::")) != name_space) {
-    throw mistake{fmt::format("\"{}\" cannot be a name in C++", name_space)};
+    throw mistake{fmt::format(
+        "\"{}\" cannot be a name in C++; begin with a letter, and avoid keywords and macros",
+        name_space)};
   }
 }
 

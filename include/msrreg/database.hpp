@@ -116,17 +116,21 @@ inline std::optional<match> find(std::uint32_t address, model_set wanted = model
 /// By a name or alias in any letter case, with or without MSR_ and IA32_, or by the C++ name.
 inline std::optional<match> find(std::string_view name, model_set wanted = models::any) {
   using enum detail::likeness;
+  std::optional<match> on_rare_models;  // PEBS_ENABLE is not the Pentium 4's MSR_PEBS_ENABLE.
   for (const auto rank : {exact, without_msr, shortest}) {
     if (rank != exact) {
       detail::take_prefix(name, rank == without_msr ? "MSR_" : "IA32_");
     }
-    if (auto found = detail::match_where(wanted, [&](const register_info& info) {
-          return detail::element_named(info, name, rank);
-        })) {
+    auto found = detail::match_where(
+        wanted, [&](const register_info& info) { return detail::element_named(info, name, rank); });
+    if (found && !detail::rare_models.contains(found->models())) {
       return found;
     }
+    if (!on_rare_models) {
+      on_rare_models = std::move(found);
+    }
   }
-  return std::nullopt;
+  return on_rare_models;
 }
 
 }  // namespace msrreg::db

@@ -19,6 +19,21 @@ for name in MSR_AMD_CPPC_CAP1 AMD_CPPC_CAP1 cppc_cap1 Msr_Amd_Cppc_Cap1 0xc00102
     '["CPPC_CAP1","0xc00102b0","0xce694114",[206,105,65,20],[],[]]'
 done
 
+# A short name that several registers have.
+named() {
+  wanted=$1
+  shift
+  decode --json "$@" 0
+  expect_json .register "$wanted"
+}
+named IA32_PEBS_ENABLE PEBS_ENABLE
+named IA32_SMRR_PHYSBASE smrr_physbase
+named MSR_SMRR_PHYSBASE --model core2 smrr_physbase
+named IA32_PERF_CTL --model skylake PERF_CTL
+expect_equal "$err" ''
+named PERF_CTL0 PERF_CTL
+expect_err 'took PERF_CTL for PERF_CTL0, not IA32_PERF_CTL'
+
 decode CPPC_CAP1 ce694114ce694114
 expect_status 0
 expect_out '  31:24  HighestPerf    206 (0xce)'
@@ -122,8 +137,6 @@ run capped "$MSRREG" decode CPPC_REQ - </dev/zero
 expect_err 'limit of 65536 bytes'
 
 # Output.
-"$MSRREG" decode CPPC_REQ 1 >/dev/full 2>"$scratch/full"
-expect_equal "$? $(cat "$scratch/full")" '1 msrreg: cannot write the output: No space left on device'
 on_terminal() { run env TERM=xterm "$@" script -qec "'$MSRREG' decode CPPC_REQ 1" /dev/null </dev/null; }
 escape=$(printf '\033')
 on_terminal NO_COLOR=

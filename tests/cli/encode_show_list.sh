@@ -50,6 +50,8 @@ expect_out num_address_ranges
 run "$MSRREG" list cppc_cap
 expect_out '0xc00102b2  CPPC_CAP2'
 expect_no_out RTIT
+run "$MSRREG" list RAPL
+expect_out MSR_PKG_ENERGY_STATUS
 run "$MSRREG" list --json RTIT_ADDR3
 expect_json '[.register, .address, .aliases[0]] | join(" ")' 'IA32_RTIT_ADDR3_A 0x586 MSR_IA32_RTIT_ADDR3_A
 IA32_RTIT_ADDR3_B 0x587 MSR_IA32_RTIT_ADDR3_B'
@@ -63,7 +65,6 @@ expect_out 0x8000001b.0.eax
 run "$MSRREG" list --models
 expect_out 'zen3                  milan, zen3-client'
 
-refused 'not expected: frobnicate' frobnicate
 refused 'REGISTER is required' show
 refused 'Usage'
 run "$MSRREG" --help

@@ -11,21 +11,6 @@
 
 namespace cli {
 
-namespace {
-
-/// `printable`, but for the tabs, quotes and backslashes that logs are full of.
-void append_harmless(std::string& out, std::string_view line) {
-  while (!line.empty()) {
-    const auto plain = line.find_first_of("\t\"\\");
-    out += printable(line.substr(0, plain));
-    line.remove_prefix(std::min(plain, line.size()));
-    out += line.substr(0, 1);
-    line.remove_prefix(line.empty() ? 0 : 1);
-  }
-}
-
-}  // namespace
-
 annotator::annotator(annotation_style style, std::optional<model_set> chosen, db::context given)
     : style_(style),
       chosen_(chosen),
@@ -81,7 +66,7 @@ void annotator::add_line(std::string_view line, std::string_view ending, std::st
   if (style_ != annotation_style::json) {
     end_line();
     if (style_ == annotation_style::terminal) {
-      append_harmless(out, line.substr(line.starts_with("\xef\xbb\xbf") ? 3 : 0));
+      out += harmless(line.substr(line.starts_with("\xef\xbb\xbf") ? 3 : 0));
       ending_ = "\n";  // A lone carriage return would let the next line hide this one.
       out += ending.empty() ? "" : ending_;
     } else {

@@ -12,6 +12,7 @@
 #include "decoding_text.hpp"
 #include "messages.hpp"
 #include "numbers.hpp"
+#include "output_file.hpp"
 #include "registers.hpp"
 
 namespace cli {
@@ -63,7 +64,9 @@ class printer {
         complain(fmt::format("line {}: {}", number, error.what()));
         good = false;
       }
-      std::fflush(stdout);
+      if (flush_standard_output() != 0) {
+        return good;
+      }
     }
     if (!std::cin.eof()) {
       throw usage_error{fmt::format("a line is longer than the limit of {} bytes", longest_line)};

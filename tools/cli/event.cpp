@@ -33,7 +33,7 @@ std::vector<mask_part> parts_of(std::uint64_t mask, model_set models) {
   const auto kind_of = [&](const db::field_info& field) {
     const auto* view = std::ranges::find_if(
         fields, [&](const auto& each) { return each.view && (each.mask & field.mask) != 0; });
-    return view == fields.end() ? "response" : lower_case(view->name);
+    return view == fields.end() ? "response" : lowered(view->name);
   };
   std::vector<mask_part> parts;
   std::uint64_t unnamed = mask;
@@ -102,7 +102,7 @@ std::string as_text(std::string_view name, offcore::encoding code, model_set mod
 
 std::optional<std::uint64_t> parse_offcore_mask(std::string_view text) {
   constexpr std::string_view term = "offcore_rsp=";
-  const std::string lower = lower_case(text);
+  const std::string lower = lowered(text);
   if (!lower.starts_with(term) && !lower.starts_with("0x") && !try_parse_raw(text)) {
     return std::nullopt;
   }

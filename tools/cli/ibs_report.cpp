@@ -9,6 +9,7 @@
 #include "ibs.hpp"
 #include "ibs_profile.hpp"
 #include "messages.hpp"
+#include "numbers.hpp"
 #include "registers.hpp"
 #include "row_writer.hpp"
 #include "terminal.hpp"
@@ -27,7 +28,7 @@ constexpr std::array needed_values{"IP", "linear address", "linear address", "ph
 
 template <class Enum>
 Enum chosen(std::string_view option, std::string_view typed, std::span<const char* const> names) {
-  std::string name = lower_case(typed);
+  std::string name = lowered(typed);
   std::ranges::replace(name, '_', '-');
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) {

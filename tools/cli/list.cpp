@@ -17,16 +17,16 @@ namespace {
 class search {
  public:
   explicit search(std::string_view text)
-      : text_{lower_case(trimmed(text))}, address_{try_parse_raw(text)} {}
+      : text_{lowered(trimmed(text))}, address_{try_parse_raw(text)} {}
 
   [[nodiscard]] bool finds(std::string_view text) const {
-    return lower_case(text).find(text_) != std::string::npos;
+    return lowered(text).find(text_) != std::string::npos;
   }
 
   [[nodiscard]] bool finds(const db::element& each) const {
     const db::register_info& info = *each.info;
     return address_ == each.at().address || finds(each.name()) || finds(info.id) ||
-           finds(info.description) ||
+           finds(info.description) || is_feature(info.header) ||
            std::ranges::any_of(each.aliases(), [&](const auto& name) { return finds(name); }) ||
            std::ranges::any_of(info.fields, [&](const db::field_info& field) {
              return finds(field.name) || finds(field.id);
@@ -34,6 +34,11 @@ class search {
   }
 
  private:
+  /// Both "rapl" and "intel_rapl" name the feature of intel_rapl.hpp.
+  [[nodiscard]] bool is_feature(std::string_view header) const {
+    return header == text_ || header.substr(header.find('_') + 1) == text_;
+  }
+
   std::string text_;
   std::optional<std::uint64_t> address_;
 };

@@ -1,14 +1,52 @@
 // msrreg: decodes, reads, samples and traces model-specific registers.
+#include <fmt/format.h>
+
 #include <cerrno>
 #include <cstdio>
+#include <sstream>
 #include <system_error>
 
 #include "arguments/commands.hpp"
 #include "messages.hpp"
+#include "output_file.hpp"
 #include "process.hpp"
+#include "registers.hpp"
 #include "terminal.hpp"
 
 namespace {
+
+/// CLI11 lists stray words backwards, and names neither the commands nor whose help to read.
+std::string explain(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App* reached = &app;
+  std::string path = app.get_name();
+  while (!reached->get_subcommands().empty()) {
+    reached = reached->get_subcommands().front();
+    path += ' ' + reached->get_name();
+  }
+  std::vector<std::string> commands;
+  for (const CLI::App* command : reached->get_subcommands({})) {
+    commands.push_back(command->get_name());
+  }
+  std::vector<std::string> stray = app.remaining(true);
+  std::erase(stray, "--");
+
+  std::string fault = cli::printable(error.what());
+  if (stray.empty() && !commands.empty()) {
+    fault = fmt::format("choose a command: {}", fmt::join(commands, ", "));
+  } else if (!stray.empty()) {
+    const std::string word = stray.front().substr(0, 128);
+    if (word.starts_with('-')) {
+      fault = fmt::format("{:?} is not an option here", word);
+    } else if (commands.empty()) {
+      fault = fmt::format("{:?} is one argument too many", word);
+    } else if (const std::string near = cli::suggestion(word, commands); !near.empty()) {
+      return fmt::format("{:?} is not a command{}", word, near);
+    } else {
+      fault = fmt::format("{:?} is not a command", word);
+    }
+  }
+  return fmt::format("{}; see `{} --help`", fault, path);
+}
 
 int parse_and_run(int argc, char** argv) {
   int status = 0;
@@ -27,9 +65,12 @@ int parse_and_run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    std::ostringstream text;
+    app.exit(request, text);
+    fmt::print("{}", text.str());
+    return 0;
   } catch (const CLI::ParseError& error) {
-    throw cli::usage_error{cli::printable(error.what()) + "; see --help"};
+    throw cli::usage_error{explain(app, error)};
   }
   if (app.get_subcommands().empty()) {
     std::fputs(app.help().c_str(), stderr);
@@ -38,14 +79,31 @@ int parse_and_run(int argc, char** argv) {
   return status;
 }
 
+/// Output that was lost is a failure, unless its reader has gone.
+int run_and_flush(int argc, char** argv) {
+  int status = 0;
+  int failure = 0;
+  try {
+    status = parse_and_run(argc, argv);
+  } catch (const std::system_error& error) {
+    if (std::ferror(stdout) == 0) {
+      throw;
+    }
+    failure = error.code().value();
+  }
+  if (const int flushing = cli::flush_standard_output(); flushing != 0) {
+    failure = flushing;
+  }
+  if (failure != 0 && failure != EPIPE) {
+    throw std::system_error{failure, std::generic_category(), "cannot write standard output"};
+  }
+  return status;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const int status = parse_and_run(argc, argv);
-  if (std::fflush(stdout) != 0 && errno != EPIPE) {
-    throw std::system_error{errno, std::generic_category(), "cannot write the output"};
-  }
-  return status;
+  return run_and_flush(argc, argv);
 } catch (const cli::usage_error& error) {
   cli::complain(error.what());
   return cli::usage_status;

@@ -99,10 +99,4 @@ signed_number parse_c_number(std::string_view text) {
   return require(digits(rest, base, negative, "_'"), text, "a number such as 166 or 0xa6");
 }
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 }  // namespace cli

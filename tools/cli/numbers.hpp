@@ -2,10 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <msrreg/detail/text.hpp>
 #include <optional>
 #include <string_view>
 
 namespace cli {
+
+using msrreg::detail::lowered;
+using msrreg::detail::trimmed;
 
 /// Hex with or without 0x, perhaps in groups. With `decimal`, what lacks 0x is decimal and may be
 /// negative, which gives its two's complement.
@@ -24,8 +28,5 @@ struct signed_number {
 
 /// As in C: 166, 0xa6, 0246, 0b1010, -3.
 signed_number parse_c_number(std::string_view text);
-
-/// Without the blanks and line ends around it.
-std::string_view trimmed(std::string_view text);
 
 }  // namespace cli

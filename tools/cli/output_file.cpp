@@ -59,4 +59,12 @@ bool output_file::close() {
   return outcome(std::fclose(owned_.release()) == 0);
 }
 
+int flush_standard_output() {
+  static int first_failure = 0;
+  if (std::fflush(stdout) != 0 && first_failure == 0) {
+    first_failure = errno;
+  }
+  return first_failure;
+}
+
 }  // namespace cli

@@ -42,4 +42,7 @@ class output_file {
   bool reader_gone_ = false;
 };
 
+/// Returns the errno of the first flush that failed, or 0. stdio drops the text and forgets why.
+int flush_standard_output();
+
 }  // namespace cli

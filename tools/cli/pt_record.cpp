@@ -42,7 +42,7 @@ void set_term(pt::options& wanted, std::string_view text) {
                                                    {"pwr_evt", &wanted.pwr_evt},
                                                    {"tsc", &wanted.tsc}};
   const std::size_t equals = text.find('=');
-  const auto member = members.find(msrreg::detail::lowered(trimmed(text.substr(0, equals))));
+  const auto member = members.find(lowered(trimmed(text.substr(0, equals))));
   if (member == members.end()) {
     std::string names;
     for (const auto& [name, ignored] : members) {

@@ -10,6 +10,7 @@
 #include "decoding_text.hpp"
 #include "messages.hpp"
 #include "numbers.hpp"
+#include "output_file.hpp"
 #include "process.hpp"
 #include "registers.hpp"
 
@@ -65,7 +66,7 @@ class survey {
                                              cpus_text(value.cpus), value.table));
     }
     if (!failed_on_.empty()) {
-      std::fflush(stdout);
+      flush_standard_output();
       complain((target_ ? target_->name() + ": " : "") + failure_ +
                (failed_on_.size() > 1 ? "; it failed on " + cpus_text(failed_on_) : ""));
     }

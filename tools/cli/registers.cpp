@@ -69,7 +69,7 @@ std::optional<db::location> parse_location(std::string_view text, bool decimal) 
     return at;
   }
   const auto subleaf = try_parse_raw(parts[1], true).value_or(UINT64_MAX);
-  const std::string output = lower_case(parts[2]);
+  const std::string output = lowered(parts[2]);
   if (subleaf > UINT32_MAX || !std::set<std::string>{"eax", "ebx", "ecx", "edx"}.contains(output)) {
     return std::nullopt;
   }
@@ -77,15 +77,21 @@ std::optional<db::location> parse_location(std::string_view text, bool decimal) 
                       static_cast<msrreg::cpuid_output>(output[1] - 'a')};
 }
 
+/// AMD's PERF_CTL selects an event, and Intel's IA32_PERF_CTL a frequency.
+void note_namesake(std::string_view typed, const db::match& found, model_set models) {
+  const auto other = find_register(fmt::format("IA32_{}", typed), models - found.models());
+  if (other && other->name().starts_with("IA32_") && other->at() != found.at()) {
+    note(fmt::format("took {} for {}, not {}", typed, found.name(), other->name()));
+  }
+}
+
 }  // namespace
 
-std::string lower_case(std::string_view text) { return msrreg::detail::lowered(text); }
-
 std::string suggestion(std::string_view typed, const std::vector<std::string>& names) {
-  const std::string wanted = lower_case(typed.substr(0, longest_name));
+  const std::string wanted = lowered(typed.substr(0, longest_name));
   std::set<std::pair<std::size_t, std::string>> near;
   for (const std::string& name : names) {
-    const std::string candidate = lower_case(name);
+    const std::string candidate = lowered(name);
     const std::size_t distance = edit_distance(wanted, candidate);
     if (distance <= 1 + (wanted.size() / 4) ||
         (wanted.size() > 2 && candidate.find(wanted) != std::string::npos)) {
@@ -112,7 +118,7 @@ std::vector<std::string> register_names() {
 }
 
 std::optional<model_set> models_of_cpu(std::string_view vendor, unsigned family, unsigned model) {
-  const std::string name = lower_case(vendor);
+  const std::string name = lowered(vendor);
   if (name != "genuineintel" && name != "authenticamd") {
     return std::nullopt;
   }
@@ -125,7 +131,7 @@ model_set parse_model(const std::optional<std::string>& text) {
     return msrreg::models::any;
   }
   const std::string_view name = trimmed(*text);
-  if (lower_case(name) == "host") {
+  if (lowered(name) == "host") {
     const auto cpu = msrreg::machine{}.cpu();
     return known_models(cpu.vendor, cpu.family, cpu.model);
   }
@@ -152,6 +158,7 @@ db::match parse_register(std::string_view text, model_set models, bool decimal) 
     note_if_read_as_hex(text, decimal);
   }
   if (auto found = find(models)) {
+    note_namesake(text, *found, models);
     return *std::move(found);
   }
   if (const auto elsewhere = find(msrreg::models::any)) {

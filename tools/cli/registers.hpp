@@ -30,6 +30,4 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& n
 /// The name and aliases of every register, with arrays expanded.
 std::vector<std::string> register_names();
 
-std::string lower_case(std::string_view text);
-
 }  // namespace cli

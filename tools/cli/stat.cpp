@@ -81,7 +81,7 @@ perf::config find_event(std::string_view name) {
 perf::config parse_event(std::string_view text) {
   const auto colon = text.find(':');
   const std::string modes =
-      colon == std::string_view::npos ? "uk" : lower_case(text.substr(colon + 1));
+      colon == std::string_view::npos ? "uk" : lowered(text.substr(colon + 1));
   if (modes != "u" && modes != "k" && modes != "uk" && modes != "ku") {
     throw usage_error{fmt::format("{:?} may only end in :u (user mode) or :k (kernel mode)",
                                   text.substr(0, 128))};
@@ -193,8 +193,10 @@ std::string as_table(const std::vector<perf::config>& events,
       remarks.push_back(fmt::format("scaled from {:.0f}% of the time",
                                     percent(counts[at].running_ns, counts[at].enabled_ns)));
     }
-    if (!estimate && counts[at].enabled_ns != 0) {
-      remarks.emplace_back("it never had a counter; run for longer, or count fewer events");
+    if (!estimate) {
+      remarks.emplace_back(counts[at].enabled_ns == 0
+                               ? "the target never ran"
+                               : "it never had a counter; run for longer, or count fewer events");
     }
     if (event.attr.exclude_kernel != 0 && !is_clock(event) &&
         event.name.find(':') == std::string::npos) {

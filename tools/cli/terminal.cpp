@@ -3,10 +3,12 @@
 #include <fmt/color.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
 #include "messages.hpp"
+#include "output_file.hpp"
 
 namespace cli {
 
@@ -18,8 +20,8 @@ std::string_view environment(const char* name) {
 }
 
 void say(style look, std::string_view label, std::string_view text) {
-  std::fflush(stdout);
-  const auto line = fmt::format("msrreg: {}{}\n", painter{stderr}(look, label), text);
+  flush_standard_output();
+  const auto line = fmt::format("msrreg: {}{}\n", painter{stderr}(look, label), harmless(text));
   std::fwrite(line.data(), 1, line.size(), stderr);
 }
 
@@ -41,6 +43,16 @@ std::string painter::operator()(style look, std::string_view text) const {
 std::string printable(std::string_view text) {
   const std::string quoted = fmt::format("{:?}", text);
   return quoted.substr(1, quoted.size() - 2);
+}
+
+std::string harmless(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t kept = std::min(text.find_first_of("\n\t\"\\"), text.size());
+    result.append(printable(text.substr(0, kept))).append(text.substr(kept, 1));
+    text.remove_prefix(std::min(kept + 1, text.size()));
+  }
+  return result;
 }
 
 void note(std::string_view text) { say(style::faint, "note: ", text); }

@@ -25,4 +25,7 @@ class painter {
 /// With control characters, quotes, backslashes and bytes that are not UTF-8 escaped as in C.
 std::string printable(std::string_view text);
 
+/// The same for a message or a line of a log, whose layout, quotes and backslashes stay.
+std::string harmless(std::string_view text);
+
 }  // namespace cli

@@ -10,6 +10,7 @@
 #include "cpu_registers.hpp"
 #include "decoding_text.hpp"
 #include "messages.hpp"
+#include "output_file.hpp"
 #include "process.hpp"
 #include "registers.hpp"
 #include "settings.hpp"
@@ -85,7 +86,7 @@ class change {
       line("after", after);
     }
     print_fields(before, after, known);
-    std::fflush(stdout);
+    flush_standard_output();
     warn_of_driver(cpu);
     return took_effect(cpu, registers, before, after);
   }

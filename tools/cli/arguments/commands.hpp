@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +18,15 @@ std::pair<CLI::App*, Options*> add_command(CLI::App& parent, int& status, const 
   CLI::App* command = parent.add_subcommand(name, description);
   command->callback([options, &status] { status = run(*options); });
   return {command, options.get()};
+}
+
+/// For `transform`. CLI11 would take a padded number, such as the process ID 0123, for octal.
+inline std::string never_octal(std::string text) {
+  if (CLI::detail::trim(text).find_first_not_of("0123456789") == std::string::npos &&
+      !text.empty()) {
+    text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
+  }
+  return text;
 }
 
 inline CLI::Option* add_model(CLI::App& command, std::optional<std::string>& model) {

@@ -27,6 +27,7 @@ void add_pt_commands(CLI::App& app, int& status) {
   command
       ->add_option("--aux-pages", options->aux_pages,
                    "The size of each CPU's trace buffer: a power of two (32; 1024 for root)")
+      ->transform(never_octal)
       ->type_name("PAGES");
   add_workload(*command, options->target);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "../process.hpp"
+#include "commands.hpp"
 
 namespace cli {
 
@@ -29,6 +30,7 @@ inline void add_workload(CLI::App& command, target_options& target) {
   command
       .add_option_function<pid_t>(
           "-p,--pid", [&target](const pid_t& pid) { target.pid = pid; }, "Watch a running process")
+      ->transform(never_octal)
       ->type_name("PID");
   add_workload_command(command, target.command);
 }

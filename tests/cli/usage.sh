@@ -1,0 +1,52 @@
+#!/bin/sh
+# What all commands share: mistakes on the command line, and output that cannot be written.
+. "$MSRREG_SOURCE_DIR/tests/support/check.sh"
+cd "$scratch" || exit
+cp "$MSRREG_SOURCE_DIR/tests/fuzz/inputs/perf_data/file" perf.data
+echo 'write_msr: 48, value 6' >log
+
+refused() {
+  message=$1
+  shift
+  run "$MSRREG" "$@"
+  expect_status 2
+  expect_equal "$out" ''
+  expect_err "$message"
+}
+
+refused '"decod" is not a command; did you mean decode' decod CPPC_CAP1 1
+refused '"frobnicate" is not a command; see' frobnicate
+refused 'choose a command: record, report, samples' ibs
+refused '"--jsno" is not an option here' decode --jsno CPPC_CAP1 1
+refused 'msrreg ibs report --help' ibs report
+refused '"extra" is one argument too many' show CPPC_CAP1 extra more
+
+run "$MSRREG" stat -e task-clock -p 04194305
+expect 'a padded process ID is not octal' contains "$err" 4194305
+run "$MSRREG" annotate "$(printf 'no\033[2Jfile')"
+expect_err 'no\x1b[2Jfile'
+
+each_command() {
+  for command in --help 'decode CPPC_REQ 1' 'decode CPPC_REQ -' 'encode CPPC_REQ max_perf=1' list \
+    'show CPPC_REQ' probe 'event --model skylake --list' 'annotate log' 'annotate --json log' \
+    'ibs report -i perf.data' 'ibs samples -i perf.data'; do
+    # shellcheck disable=SC2086 # a command and its arguments
+    "$1" "$MSRREG" $command
+  done
+}
+
+on_full_disk() {
+  run sh -c 'echo 1 | "$@" >/dev/full' sh "$@"
+  expect_status 1
+  expect_err 'No space left on device'
+}
+each_command on_full_disk
+
+# With SIGPIPE ignored, as under many a supervisor, the write fails instead.
+mkfifo pipe
+without_reader() {
+  run sh -c 'trap "" PIPE; exec 3<>pipe 4>pipe 3<&-; echo 1 | "$@" >&4' sh "$@"
+  expect_status 0
+  expect_no_err pipe
+}
+each_command without_reader

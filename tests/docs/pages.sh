@@ -59,5 +59,5 @@ for page in "$MSRREG_SOURCE_DIR"/{README.md,docs/*.md}; do
   done
   while [[ $where == host ]] && read -r link; do
     expect "${page##*/}: $link exists" test -e "${page%/*}/$link"
-  done < <(sed '/^```/,/^```/d' "$page" | grep -oP '\]\(\K(?!https?:|#)[^)#]+')
+  done < <(sed '/^[`]\{3\}/,//d' "$page" | grep -oP '\]\(\K(?!https?:|#)[^)#]+')
 done

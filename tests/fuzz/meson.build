@@ -1,11 +1,14 @@
 # NAME.cpp with these dependencies; its seeds and findings are in inputs/NAME.
-fuzz_targets = {}
-fuzz_targets += {'database': [gen_dep], 'numbers': [cli_dep]}
-# For example: fuzz_targets += {'numbers': [cli_dep]}
-fuzz_targets += {'ibs_payload': [], 'perf_data': [cli_dep]}
-fuzz_targets += {'ring': []}
-fuzz_targets += {'trace_filter': [cli_dep], 'log_lines': [cli_dep]}
-fuzz_targets += {'pt_filter': []}
+fuzz_targets = {
+  'database': [gen_dep],
+  'ibs_payload': [],
+  'log_lines': [cli_dep],
+  'numbers': [cli_dep],
+  'perf_data': [cli_dep],
+  'pt_filter': [],
+  'ring': [],
+  'trace_filter': [cli_dep],
+}
 
 if get_option('libfuzzer')
   fuzz_main = declare_dependency(link_args: '-fsanitize=fuzzer')

@@ -31,10 +31,6 @@ struct integrity_capabilities {
   static constexpr msr_id msr{"MSR_INTEGRITY_CAPABILITIES", 0x2d9, access_mode::ro};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
-  /// A scan image is loaded only if its header has this number. Single source: Intel 64 and IA-32
-  /// Architectures Software Developer's Manual: volume 4.
-  static constexpr field<integrity_capabilities, bits<31, 24>, access_mode::ro>
-      scan_program_id{"ScanProgramId"};
   /// Revision of the scan interface, which decides the width of chunk numbers.
   static constexpr field<integrity_capabilities, bits<10, 9>, access_mode::ro>
       scan_generation{"SAF_GEN"};
@@ -47,7 +43,7 @@ struct integrity_capabilities {
   static constexpr field<integrity_capabilities, bits<2>, access_mode::ro> array_bist{"ARRAY_BIST"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(scan_program_id, scan_generation, sbaf, periodic_bist, array_bist);
+    return use(scan_generation, sbaf, periodic_bist, array_bist);
   }
 };
 

@@ -313,13 +313,12 @@ struct feature_config {
 };
 
 /// Tunes the large cores' reliability features.
-/// One per core. Sources: CoreFreq; Intel 64 and IA-32 Architectures Software Developer's Manual:
-/// volume 4.
+/// One per core. Sources: CoreFreq; msr-safe allowlists.
 struct core_uarch_ctl {
   static constexpr msr_id msr{"MSR_CORE_UARCH_CTL", 0x541, access_mode::rw};
   static constexpr const char* models = "since-icelake";
 
-  /// The L1 cache is searched for errors in the background.
+  /// The L1 cache is searched for errors in the background. Single source: CoreFreq.
   static constexpr field<core_uarch_ctl, bits<0>> l1_scrubbing_enable{"L1_SCRUBBING_ENABLE"};
 
   static constexpr auto unpack_fields(auto use) {
@@ -390,11 +389,10 @@ struct memory_ctrl {
   /// A locked access across two cache lines raises an alignment check. Single source: Linux 6.12;
   /// Xen.
   static constexpr field<memory_ctrl, bits<29>> split_lock_detect{"SPLIT_LOCK_DETECT"};
-  /// A locked access to uncached memory faults. Single source: Intel 64 and IA-32 Architectures
-  /// Software Developer's Manual: volume 4.
+  /// A locked access to uncached memory faults. Single source: VirtualBox: include/iprt/x86.h.
   static constexpr field<memory_ctrl, bits<28>> uc_lock_disable{"UC_LOCK_DISABLE"};
-  /// Each uncached store waits for the one before it. Single source: Intel 64 and IA-32
-  /// Architectures Software Developer's Manual: volume 4.
+  /// The core holds back its stores to uncached memory. CORE_CAPABILITIES says whether it can.
+  /// Single source: VirtualBox: include/iprt/x86.h.
   static constexpr field<memory_ctrl, bits<27>> uc_store_throttle{"UC_STORE_THROTTLE"};
 
   static constexpr auto unpack_fields(auto use) {

@@ -136,8 +136,7 @@ struct prmrr_valid_config {
 };
 
 /// Where the first range of the enclaves' memory starts, from Ice Lake on.
-/// One per core. Sources: CHIPSEC; Intel 64 and IA-32 Architectures Software Developer's Manual:
-/// volume 4.
+/// One per core. Single source: CHIPSEC.
 struct prmrr_base0 {
   static constexpr msr_id msr{"MSR_PRMRR_BASE_0", 0x2a0, access_mode::rw};
   static constexpr const char* models = "since-icelake";

@@ -10,15 +10,16 @@
 namespace msrreg::intel {
 
 /// Lets this CPU take remote action requests.
-/// One per thread. Single source: Intel 64 and IA-32 Architectures Software Developer's Manual:
-/// volume 4.
+/// One per thread. Sources: msr-safe allowlists; A Linux patch that is not known to be merged.
 struct rar_control {
   static constexpr msr_id msr{"MSR_RAR_CONTROL", 0xed, access_mode::rw};
   static constexpr const char* models = "since-sapphirerapids";
 
-  /// Requests are served; otherwise they are lost.
+  /// Requests are served; otherwise they are lost. Single source: A Linux patch that is not known
+  /// to be merged. Provisional.
   static constexpr field<rar_control, bits<31>> enable{"ENABLE"};
-  /// They are served even while interrupts are masked.
+  /// They are served even while interrupts are masked. Single source: A Linux patch that is not
+  /// known to be merged. Provisional.
   static constexpr field<rar_control, bits<30>> ignore_if{"IGNORE_IF"};
 
   static constexpr auto unpack_fields(auto use) {
@@ -27,13 +28,13 @@ struct rar_control {
 };
 
 /// Finds the table that says which requests are pending for this CPU.
-/// One per thread. Single source: Intel 64 and IA-32 Architectures Software Developer's Manual:
-/// volume 4.
+/// One per thread. Sources: msr-safe allowlists; A Linux patch that is not known to be merged.
 struct rar_action_vector_base {
   static constexpr msr_id msr{"MSR_RAR_ACTION_VECTOR_BASE", 0xee, access_mode::rw};
   static constexpr const char* models = "since-sapphirerapids";
 
-  /// Physical; bits from MAXPHYADDR up must be 0.
+  /// Physical; bits from MAXPHYADDR up must be 0. Single source: A Linux patch that is not known to
+  /// be merged. Provisional.
   static constexpr field<rar_action_vector_base, concat<bits<51, 6>, zeros<6>>> address{"Address"};
 
   static constexpr auto unpack_fields(auto use) {
@@ -42,13 +43,13 @@ struct rar_action_vector_base {
 };
 
 /// Finds the table that says what each request is to flush.
-/// One per thread. Single source: Intel 64 and IA-32 Architectures Software Developer's Manual:
-/// volume 4.
+/// One per thread. Sources: msr-safe allowlists; A Linux patch that is not known to be merged.
 struct rar_payload_table_base {
   static constexpr msr_id msr{"MSR_RAR_PAYLOAD_TABLE_BASE", 0xef, access_mode::rw};
   static constexpr const char* models = "since-sapphirerapids";
 
-  /// Physical; bits from MAXPHYADDR up must be 0.
+  /// Physical; bits from MAXPHYADDR up must be 0. Single source: A Linux patch that is not known to
+  /// be merged. Provisional.
   static constexpr field<rar_payload_table_base, concat<bits<51, 12>, zeros<12>>>
       address{"Address"};
 
@@ -57,20 +58,18 @@ struct rar_payload_table_base {
   }
 };
 
-/// The kinds of request that this CPU takes, and how large their table may be.
-/// One per thread. Single source: Intel 64 and IA-32 Architectures Software Developer's Manual:
-/// volume 4.
+/// How many requests this CPU can have pending at once.
+/// One per thread. Sources: msr-safe allowlists; A Linux patch that is not known to be merged.
 struct rar_info {
   static constexpr msr_id msr{"MSR_RAR_INFO", 0xf0, access_mode::ro};
   static constexpr const char* models = "since-sapphirerapids";
 
-  /// The last entry that the table of payloads may have.
+  /// The last entry that the table of payloads may have. Single source: A Linux patch that is not
+  /// known to be merged. Provisional.
   static constexpr field<rar_info, bits<37, 32>, access_mode::ro> table_max_index{"TableMaxIndex"};
-  /// One bit for each kind of request that is understood.
-  static constexpr field<rar_info, bits<31, 0>, access_mode::ro> payload_types{"PayloadTypes"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(table_max_index, payload_types);
+    return use(table_max_index);
   }
 };
 

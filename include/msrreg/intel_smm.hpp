@@ -204,8 +204,7 @@ struct smm_blocked {
 };
 
 /// Marks the end of the trusted part of booting, which closes some registers.
-/// One per thread. Sources: CHIPSEC; Intel 64 and IA-32 Architectures Software Developer's Manual:
-/// volume 4.
+/// One per thread. Single source: CHIPSEC.
 struct bios_done {
   static constexpr msr_id msr{"MSR_BIOS_DONE", 0x151, access_mode::rw};
   static constexpr const char* models = "intel";
@@ -271,8 +270,7 @@ struct trace_hub_sth_acpibar_base {
 };
 
 /// Governs the record of its state that the CPU writes when it crashes.
-/// One per thread. Sources: CHIPSEC; Intel 64 and IA-32 Architectures Software Developer's Manual:
-/// volume 4.
+/// One per thread. Single source: CHIPSEC.
 struct crashlog_control {
   static constexpr msr_id msr{"MSR_CRASHLOG_CONTROL", 0x1f1, access_mode::rw};
   static constexpr const char* models = "since-icelake";

@@ -581,8 +581,7 @@ struct turbo_power_current_limit {
 };
 
 /// The top turbo ratio of a hybrid CPU's efficient cores, by how many are active.
-/// One per package. Sources: Linux 6.12; Intel 64 and IA-32 Architectures Software Developer's
-/// Manual: volume 4.
+/// One per package. Single source: Linux 6.12: tools/power/x86/turbostat/turbostat.c.
 struct secondary_turbo_ratio_limit {
   static constexpr msr_id msr{"MSR_SECONDARY_TURBO_RATIO_LIMIT", 0x650, access_mode::rw};
   static constexpr const char* models =

@@ -29,7 +29,6 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_INTEGRITY_CAPS"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "ScanProgramId", .id = "scan_program_id", .description = "A scan image is loaded only if its header has this number.", .bits = "31:24", .mask = 0xff00'0000, .access = access_mode::ro, .basis = {"Intel 64 and IA-32 Architectures Software Developer's Manual: volume 4", true, false}},
     {.name = "SAF_GEN", .id = "scan_generation", .description = "Revision of the scan interface, which decides the width of chunk numbers.", .bits = "10:9", .mask = 0x600, .access = access_mode::ro},
     {.name = "SBAF", .id = "sbaf", .description = "Functional tests can be loaded and run.", .bits = "8", .mask = 0x100, .access = access_mode::ro},
     {.name = "PERIODIC_BIST", .id = "periodic_bist", .description = "Scan tests of a core's logic can be loaded and run.", .bits = "4", .mask = 0x10, .access = access_mode::ro},

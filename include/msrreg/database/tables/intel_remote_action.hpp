@@ -10,35 +10,34 @@ namespace msrreg::detail::tables::intel_remote_action {
 
 namespace rar_control {
 inline constexpr db::field_info fields[] = {
-    {.name = "ENABLE", .id = "enable", .description = "Requests are served; otherwise they are lost.", .bits = "31", .mask = 0x8000'0000},
-    {.name = "IGNORE_IF", .id = "ignore_if", .description = "They are served even while interrupts are masked.", .bits = "30", .mask = 0x4000'0000},
+    {.name = "ENABLE", .id = "enable", .description = "Requests are served; otherwise they are lost.", .bits = "31", .mask = 0x8000'0000, .basis = {"A Linux patch that is not known to be merged", true, true}},
+    {.name = "IGNORE_IF", .id = "ignore_if", .description = "They are served even while interrupts are masked.", .bits = "30", .mask = 0x4000'0000, .basis = {"A Linux patch that is not known to be merged", true, true}},
 };
 }  // namespace rar_control
 
 namespace rar_action_vector_base {
 inline constexpr db::field_info fields[] = {
-    {.name = "Address", .id = "address", .description = "Physical; bits from MAXPHYADDR up must be 0.", .bits = "51:6", .mask = 0xf'ffff'ffff'ffc0, .shift = 0x6},
+    {.name = "Address", .id = "address", .description = "Physical; bits from MAXPHYADDR up must be 0.", .bits = "51:6", .mask = 0xf'ffff'ffff'ffc0, .shift = 0x6, .basis = {"A Linux patch that is not known to be merged", true, true}},
 };
 }  // namespace rar_action_vector_base
 
 namespace rar_payload_table_base {
 inline constexpr db::field_info fields[] = {
-    {.name = "Address", .id = "address", .description = "Physical; bits from MAXPHYADDR up must be 0.", .bits = "51:12", .mask = 0xf'ffff'ffff'f000, .shift = 0xc},
+    {.name = "Address", .id = "address", .description = "Physical; bits from MAXPHYADDR up must be 0.", .bits = "51:12", .mask = 0xf'ffff'ffff'f000, .shift = 0xc, .basis = {"A Linux patch that is not known to be merged", true, true}},
 };
 }  // namespace rar_payload_table_base
 
 namespace rar_info {
 inline constexpr db::field_info fields[] = {
-    {.name = "TableMaxIndex", .id = "table_max_index", .description = "The last entry that the table of payloads may have.", .bits = "37:32", .mask = 0x3f'0000'0000, .access = access_mode::ro},
-    {.name = "PayloadTypes", .id = "payload_types", .description = "One bit for each kind of request that is understood.", .bits = "31:0", .mask = 0xffff'ffff, .access = access_mode::ro},
+    {.name = "TableMaxIndex", .id = "table_max_index", .description = "The last entry that the table of payloads may have.", .bits = "37:32", .mask = 0x3f'0000'0000, .access = access_mode::ro, .basis = {"A Linux patch that is not known to be merged", true, true}},
 };
 }  // namespace rar_info
 
 inline constexpr db::register_info registers[] = {
-    {.name = "MSR_RAR_CONTROL", .id = "rar_control", .name_space = "msrreg::intel", .header = "intel_remote_action", .description = "Lets this CPU take remote action requests.", .at = {0xed}, .access = access_mode::rw, .scope = "thread", .models = models::since_sapphirerapids, .basis = {"Intel 64 and IA-32 Architectures Software Developer's Manual: volume 4", true, false}, .fields = rows_of(rar_control::fields)},
-    {.name = "MSR_RAR_ACTION_VECTOR_BASE", .id = "rar_action_vector_base", .name_space = "msrreg::intel", .header = "intel_remote_action", .description = "Finds the table that says which requests are pending for this CPU.", .at = {0xee}, .access = access_mode::rw, .scope = "thread", .models = models::since_sapphirerapids, .basis = {"Intel 64 and IA-32 Architectures Software Developer's Manual: volume 4", true, false}, .fields = rows_of(rar_action_vector_base::fields)},
-    {.name = "MSR_RAR_PAYLOAD_TABLE_BASE", .id = "rar_payload_table_base", .name_space = "msrreg::intel", .header = "intel_remote_action", .description = "Finds the table that says what each request is to flush.", .at = {0xef}, .access = access_mode::rw, .scope = "thread", .models = models::since_sapphirerapids, .basis = {"Intel 64 and IA-32 Architectures Software Developer's Manual: volume 4", true, false}, .fields = rows_of(rar_payload_table_base::fields)},
-    {.name = "MSR_RAR_INFO", .id = "rar_info", .name_space = "msrreg::intel", .header = "intel_remote_action", .description = "The kinds of request that this CPU takes, and how large their table may be.", .at = {0xf0}, .access = access_mode::ro, .scope = "thread", .models = models::since_sapphirerapids, .basis = {"Intel 64 and IA-32 Architectures Software Developer's Manual: volume 4", true, false}, .fields = rows_of(rar_info::fields)},
+    {.name = "MSR_RAR_CONTROL", .id = "rar_control", .name_space = "msrreg::intel", .header = "intel_remote_action", .description = "Lets this CPU take remote action requests.", .at = {0xed}, .access = access_mode::rw, .scope = "thread", .models = models::since_sapphirerapids, .basis = {"msr-safe allowlists; A Linux patch that is not known to be merged", false, false}, .fields = rows_of(rar_control::fields)},
+    {.name = "MSR_RAR_ACTION_VECTOR_BASE", .id = "rar_action_vector_base", .name_space = "msrreg::intel", .header = "intel_remote_action", .description = "Finds the table that says which requests are pending for this CPU.", .at = {0xee}, .access = access_mode::rw, .scope = "thread", .models = models::since_sapphirerapids, .basis = {"msr-safe allowlists; A Linux patch that is not known to be merged", false, false}, .fields = rows_of(rar_action_vector_base::fields)},
+    {.name = "MSR_RAR_PAYLOAD_TABLE_BASE", .id = "rar_payload_table_base", .name_space = "msrreg::intel", .header = "intel_remote_action", .description = "Finds the table that says what each request is to flush.", .at = {0xef}, .access = access_mode::rw, .scope = "thread", .models = models::since_sapphirerapids, .basis = {"msr-safe allowlists; A Linux patch that is not known to be merged", false, false}, .fields = rows_of(rar_payload_table_base::fields)},
+    {.name = "MSR_RAR_INFO", .id = "rar_info", .name_space = "msrreg::intel", .header = "intel_remote_action", .description = "How many requests this CPU can have pending at once.", .at = {0xf0}, .access = access_mode::ro, .scope = "thread", .models = models::since_sapphirerapids, .basis = {"msr-safe allowlists; A Linux patch that is not known to be merged", false, false}, .fields = rows_of(rar_info::fields)},
 };
 
 }  // namespace msrreg::detail::tables::intel_remote_action

@@ -16,12 +16,14 @@ struct l3_qos_bw_control {
       /*stride=*/1, /*first=*/0};
   static constexpr const char* models = "since-zen2";
 
-  /// The cap, in eighths of a GB/s. On parts with this width, 2048 means none. Single source:
-  /// CHIPSEC.
+  /// There is no cap. On zen5. Sources: Linux 6.12: arch/x86/kernel/cpu/resctrl/core.c; Register
+  /// dumps of real CPUs, published by InstLatx64.
+  static constexpr field<l3_qos_bw_control, bits<12>> unlimited{"Unlimited"};
+  /// The cap, in eighths of a GB/s. Before Zen 5, 2048 means none. Single source: CHIPSEC.
   static constexpr field<l3_qos_bw_control, bits<11, 0>> ceiling{"Ceiling"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(ceiling);
+    return use(unlimited, ceiling);
   }
 };
 

@@ -209,7 +209,7 @@ struct power_ctl {
       "since-nehalem,since-goldmont,silvermont,avoton,airmont,knights-landing";
 
   /// Ignore what latency PCIe devices say they tolerate when choosing a package state. On
-  /// since-sapphirerapids, icelake-sp, sierraforest, clearwaterforest. Single source: Intel pepc.
+  /// since-sapphirerapids, icelake-sp. Single source: Intel pepc.
   static constexpr field<power_ctl, bits<35>> ltr_disable{"LtrDisable"};
   /// Do not start waking a core ahead of its timer. Sources: Linux 6.12; Intel pepc; CoreFreq.
   static constexpr field<power_ctl, bits<30>> prewake_disable{"PrewakeDisable"};

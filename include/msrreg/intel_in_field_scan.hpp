@@ -371,9 +371,10 @@ struct sbaf_status {
   static constexpr msr_id msr{"MSR_SBAF_STATUS", 0x2bd, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
-  /// The outcome of the bundle.
+  /// 0 if the bundle passed, 1 for a wrong signature, 2 if it was interrupted, 3 if it did not
+  /// reach its end.
   static constexpr field<sbaf_status, bits<63, 62>, access_mode::unknown> status{"Status"};
-  /// The core gave a wrong answer: it is faulty.
+  /// A failure flag that Linux names but does not read; Status has the verdict.
   static constexpr field<sbaf_status, bits<61>, access_mode::unknown> test_fail{"TestFail"};
   /// 0, or why the test did not finish.
   static constexpr field<sbaf_status, bits<39, 32>, access_mode::unknown> error_code{"ErrorCode"};

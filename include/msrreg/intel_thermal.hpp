@@ -69,7 +69,7 @@ struct temperature_target {
   /// Hottest that the die may run. In C. Sources: Linux 6.12; TianoCore EDK II, MdePkg; coreboot;
   /// GEOPM.
   static constexpr field<temperature_target, bits<23, 16>, access_mode::ro> tj_max{"TjMax"};
-  /// Fans should run at full speed from this far below TjMax. In C. Single source: CoreFreq.
+  /// Cooling should set in this far below TjMax (Tcontrol). In C. Single source: CoreFreq.
   static constexpr field<temperature_target, bits<15, 8>, access_mode::unknown>
       fan_control_offset{"FanControlOffset"};
   /// Keeping to the offset may push the cores below their base frequency. Single source: CoreFreq.

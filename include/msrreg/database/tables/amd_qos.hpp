@@ -14,7 +14,8 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_MBA_BW_BASE"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "Ceiling", .id = "ceiling", .description = "The cap, in eighths of a GB/s. On parts with this width, 2048 means none.", .bits = "11:0", .mask = 0xfff, .basis = {"CHIPSEC", true, false}},
+    {.name = "Unlimited", .id = "unlimited", .description = "There is no cap.", .models = models::zen5, .bits = "12", .mask = 0x1000, .basis = {"Linux 6.12: arch/x86/kernel/cpu/resctrl/core.c; Register dumps of real CPUs, published by InstLatx64", false, false}},
+    {.name = "Ceiling", .id = "ceiling", .description = "The cap, in eighths of a GB/s. Before Zen 5, 2048 means none.", .bits = "11:0", .mask = 0xfff, .basis = {"CHIPSEC", true, false}},
 };
 }  // namespace l3_qos_bw_control
 

@@ -147,7 +147,7 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_POWER_CTL"},
 };
 inline constexpr db::field_info fields[] = {
-    {.name = "LtrDisable", .id = "ltr_disable", .description = "Ignore what latency PCIe devices say they tolerate when choosing a package state.", .models = models::since_sapphirerapids | models::icelake_sp | models::sierraforest | models::clearwaterforest, .bits = "35", .mask = 0x8'0000'0000, .basis = {"Intel pepc", true, false}},
+    {.name = "LtrDisable", .id = "ltr_disable", .description = "Ignore what latency PCIe devices say they tolerate when choosing a package state.", .models = models::since_sapphirerapids | models::icelake_sp, .bits = "35", .mask = 0x8'0000'0000, .basis = {"Intel pepc", true, false}},
     {.name = "PrewakeDisable", .id = "prewake_disable", .description = "Do not start waking a core ahead of its timer.", .bits = "30", .mask = 0x4000'0000, .basis = {"Linux 6.12; Intel pepc; CoreFreq", false, false}},
     {.name = "VrThermalAlertDisable", .id = "vr_thermal_alert_disable", .description = "Ignore the voltage regulator's thermal alert.", .bits = "24", .mask = 0x100'0000, .basis = {"CoreFreq", true, false}},
     {.name = "ProchotLock", .id = "prochot_lock", .description = "The PROCHOT# settings are fixed until reset.", .bits = "23", .mask = 0x80'0000, .basis = {"CoreFreq", true, false}},

@@ -136,8 +136,8 @@ inline constexpr db::field_info fields[] = {
 
 namespace sbaf_status {
 inline constexpr db::field_info fields[] = {
-    {.name = "Status", .id = "status", .description = "The outcome of the bundle.", .bits = "63:62", .mask = 0xc000'0000'0000'0000, .access = access_mode::unknown},
-    {.name = "TestFail", .id = "test_fail", .description = "The core gave a wrong answer: it is faulty.", .bits = "61", .mask = 0x2000'0000'0000'0000, .access = access_mode::unknown},
+    {.name = "Status", .id = "status", .description = "0 if the bundle passed, 1 for a wrong signature, 2 if it was interrupted, 3 if it did not reach its end.", .bits = "63:62", .mask = 0xc000'0000'0000'0000, .access = access_mode::unknown},
+    {.name = "TestFail", .id = "test_fail", .description = "A failure flag that Linux names but does not read; Status has the verdict.", .bits = "61", .mask = 0x2000'0000'0000'0000, .access = access_mode::unknown},
     {.name = "ErrorCode", .id = "error_code", .description = "0, or why the test did not finish.", .bits = "39:32", .mask = 0xff'0000'0000, .access = access_mode::unknown},
     {.name = "ProgramIndex", .id = "program_index", .description = "The program that was reached.", .bits = "15:14", .mask = 0xc000, .access = access_mode::unknown},
     {.name = "BundleIndex", .id = "bundle_index", .description = "The bundle that was run.", .bits = "8:0", .mask = 0x1ff, .access = access_mode::unknown},

@@ -280,10 +280,12 @@ struct package_therm_status {
   static constexpr msr_id msr{"IA32_PACKAGE_THERM_STATUS", 0x1b1, access_mode::rw};
   static constexpr const char* models = "since-sandybridge,since-goldmont,knights-landing";
 
-  /// Set as in THERM_STATUS, though Intel's manual reserves it. Single source: CoreFreq.
+  /// Set as in THERM_STATUS, though Intel's manual reserves it. Sources: CoreFreq; Register dumps
+  /// of real CPUs, published by InstLatx64.
   static constexpr field<package_therm_status, bits<31>, access_mode::ro>
       reading_valid{"ReadingValid"};
-  /// The sensor's step, though Intel's manual reserves these bits. In C. Single source: CoreFreq.
+  /// The sensor's step, though Intel's manual reserves these bits. In C. Sources: CoreFreq;
+  /// Register dumps of real CPUs, published by InstLatx64.
   static constexpr field<package_therm_status, bits<30, 27>, access_mode::ro>
       resolution{"Resolution"};
   /// The hardware feedback table has changed, and stays as it is until this bit is cleared. Needs

@@ -899,7 +899,7 @@ struct root_bus_numbers {
 };
 
 /// Sends a command to the overclocking interface, which also ranks the cores for Turbo Boost Max.
-/// Single source: Linux 6.12.
+/// Sources: Linux 6.12; coreboot: src/drivers/intel/oc_mailbox.
 struct oc_mailbox {
   static constexpr msr_id msr{"MSR_OC_MAILBOX", 0x150, access_mode::rw};
   static constexpr const char* models = "since-haswell";
@@ -908,7 +908,7 @@ struct oc_mailbox {
   static constexpr field<oc_mailbox, bits<63>> busy{"Busy"};
   /// What to do; afterwards the status, 0 for success.
   static constexpr field<oc_mailbox, bits<39, 32>> command{"Command"};
-  /// The request's data; afterwards the reply.
+  /// The request's data; afterwards the reply. Single source: coreboot.
   static constexpr field<oc_mailbox, bits<31, 0>> data{"Data"};
 
   static constexpr auto unpack_fields(auto use) {

@@ -9,13 +9,13 @@
 namespace msrreg::intel {
 
 /// The user interrupts that wait to be delivered.
-/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Sources: msr-safe allowlists; Bochs.
 struct uintr_rr {
   static constexpr msr_id msr{"IA32_UINTR_RR", 0x985, access_mode::rw};
   static constexpr const char* models =
       "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
-  /// One bit a vector.
+  /// One bit a vector. Single source: Bochs.
   static constexpr field<uintr_rr, bits<63, 0>> requests{"Requests"};
 
   static constexpr auto unpack_fields(auto use) {
@@ -24,13 +24,13 @@ struct uintr_rr {
 };
 
 /// The program's handler for user interrupts.
-/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Sources: msr-safe allowlists; Bochs.
 struct uintr_handler {
   static constexpr msr_id msr{"IA32_UINTR_HANDLER", 0x986, access_mode::rw};
   static constexpr const char* models =
       "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
-  /// Linear address at which delivery starts.
+  /// Linear address at which delivery starts. Single source: Bochs.
   static constexpr field<uintr_handler, bits<63, 0>> handler{"Handler"};
 
   static constexpr auto unpack_fields(auto use) {

@@ -133,8 +133,8 @@ struct fred_ssp {
 };
 
 /// Where events enter the kernel, and how they use its stack.
-/// Also MSR_IA32_FRED_CONFIG. One per thread. Needs CPUID 0x7.1.eax[17] = 1. Single source: Linux
-/// 6.12.
+/// Also MSR_IA32_FRED_CONFIG. One per thread. Needs CPUID 0x7.1.eax[17] = 1. Sources: Linux 6.12;
+/// CoreFreq.
 struct fred_config {
   static constexpr msr_id msr{"IA32_FRED_CONFIG", 0x1d4, access_mode::rw};
   static constexpr const char* models = "intel,amd";

@@ -651,7 +651,7 @@ namespace oc_mailbox {
 inline constexpr db::field_info fields[] = {
     {.name = "Busy", .id = "busy", .description = "Software sets it to send the command; the controller clears it when done.", .bits = "63", .mask = 0x8000'0000'0000'0000},
     {.name = "Command", .id = "command", .description = "What to do; afterwards the status, 0 for success.", .bits = "39:32", .mask = 0xff'0000'0000},
-    {.name = "Data", .id = "data", .description = "The request's data; afterwards the reply.", .bits = "31:0", .mask = 0xffff'ffff},
+    {.name = "Data", .id = "data", .description = "The request's data; afterwards the reply.", .bits = "31:0", .mask = 0xffff'ffff, .basis = {"coreboot", true, false}},
 };
 }  // namespace oc_mailbox
 
@@ -672,7 +672,7 @@ inline constexpr db::register_info registers[] = {
     {.name = "MSR_OS_MAILBOX_DATA", .id = "os_mailbox_data", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "Carries the data of a command in OS_MAILBOX_INTERFACE.", .at = {0xb1}, .access = access_mode::rw, .scope = "unknown", .models = models::skylake_sp, .basis = {"Linux 6.12", true, false}, .fields = rows_of(os_mailbox_data::fields)},
     {.name = "MSR_CPU_BUS_NUMBER", .id = "cpu_bus_number", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The PCI buses on which this package's own devices appear.", .at = {0x128}, .access = access_mode::unknown, .scope = "unknown", .models = models::skylake_sp | models::icelake_sp | models::sapphirerapids | models::emeraldrapids, .basis = {"Linux 6.12", true, false}, .fields = rows_of(cpu_bus_number::fields)},
     {.name = "SKX_MSR_CPU_BUS_NUMBER", .id = "root_bus_numbers", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "The PCI buses of a Skylake server's I/O stacks.", .at = {0x300}, .access = access_mode::unknown, .scope = "package", .models = models::skylake_sp, .basis = {"Linux 6.12", true, false}, .fields = rows_of(root_bus_numbers::fields)},
-    {.name = "MSR_OC_MAILBOX", .id = "oc_mailbox", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "Sends a command to the overclocking interface, which also ranks the cores for Turbo Boost Max.", .at = {0x150}, .access = access_mode::rw, .scope = "unknown", .models = models::since_haswell, .basis = {"Linux 6.12", true, false}, .fields = rows_of(oc_mailbox::fields)},
+    {.name = "MSR_OC_MAILBOX", .id = "oc_mailbox", .name_space = "msrreg::intel", .header = "intel_turbo", .description = "Sends a command to the overclocking interface, which also ranks the cores for Turbo Boost Max.", .at = {0x150}, .access = access_mode::rw, .scope = "unknown", .models = models::since_haswell, .basis = {"Linux 6.12; coreboot: src/drivers/intel/oc_mailbox", false, false}, .fields = rows_of(oc_mailbox::fields)},
 };
 
 }  // namespace msrreg::detail::tables::intel_turbo

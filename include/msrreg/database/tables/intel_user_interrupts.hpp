@@ -11,14 +11,14 @@ namespace msrreg::detail::tables::intel_user_interrupts {
 namespace uintr_rr {
 inline constexpr db::gate_info gate1{{0x7, 0, true, cpuid_output::edx}, 5, true};
 inline constexpr db::field_info fields[] = {
-    {.name = "Requests", .id = "requests", .description = "One bit a vector.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff},
+    {.name = "Requests", .id = "requests", .description = "One bit a vector.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .basis = {"Bochs", true, false}},
 };
 }  // namespace uintr_rr
 
 namespace uintr_handler {
 inline constexpr db::gate_info gate1{{0x7, 0, true, cpuid_output::edx}, 5, true};
 inline constexpr db::field_info fields[] = {
-    {.name = "Handler", .id = "handler", .description = "Linear address at which delivery starts.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff},
+    {.name = "Handler", .id = "handler", .description = "Linear address at which delivery starts.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .basis = {"Bochs", true, false}},
 };
 }  // namespace uintr_handler
 
@@ -39,8 +39,8 @@ inline constexpr db::gate_info gate1{{0x7, 0, true, cpuid_output::edx}, 5, true}
 }  // namespace uintr_tt
 
 inline constexpr db::register_info registers[] = {
-    {.name = "IA32_UINTR_RR", .id = "uintr_rr", .name_space = "msrreg::intel", .header = "intel_user_interrupts", .description = "The user interrupts that wait to be delivered.", .at = {0x985}, .access = access_mode::rw, .scope = "unknown", .models = models::since_sapphirerapids | models::arrowlake | models::lunarlake | models::pantherlake | models::sierraforest | models::grandridge | models::clearwaterforest, .basis = {"msr-safe allowlists", true, false}, .gate = &uintr_rr::gate1, .fields = rows_of(uintr_rr::fields)},
-    {.name = "IA32_UINTR_HANDLER", .id = "uintr_handler", .name_space = "msrreg::intel", .header = "intel_user_interrupts", .description = "The program's handler for user interrupts.", .at = {0x986}, .access = access_mode::rw, .scope = "unknown", .models = models::since_sapphirerapids | models::arrowlake | models::lunarlake | models::pantherlake | models::sierraforest | models::grandridge | models::clearwaterforest, .basis = {"msr-safe allowlists", true, false}, .gate = &uintr_handler::gate1, .fields = rows_of(uintr_handler::fields)},
+    {.name = "IA32_UINTR_RR", .id = "uintr_rr", .name_space = "msrreg::intel", .header = "intel_user_interrupts", .description = "The user interrupts that wait to be delivered.", .at = {0x985}, .access = access_mode::rw, .scope = "unknown", .models = models::since_sapphirerapids | models::arrowlake | models::lunarlake | models::pantherlake | models::sierraforest | models::grandridge | models::clearwaterforest, .basis = {"msr-safe allowlists; Bochs", false, false}, .gate = &uintr_rr::gate1, .fields = rows_of(uintr_rr::fields)},
+    {.name = "IA32_UINTR_HANDLER", .id = "uintr_handler", .name_space = "msrreg::intel", .header = "intel_user_interrupts", .description = "The program's handler for user interrupts.", .at = {0x986}, .access = access_mode::rw, .scope = "unknown", .models = models::since_sapphirerapids | models::arrowlake | models::lunarlake | models::pantherlake | models::sierraforest | models::grandridge | models::clearwaterforest, .basis = {"msr-safe allowlists; Bochs", false, false}, .gate = &uintr_handler::gate1, .fields = rows_of(uintr_handler::fields)},
     {.name = "IA32_UINTR_STACKADJUST", .id = "uintr_stackadjust", .name_space = "msrreg::intel", .header = "intel_user_interrupts", .description = "The stack for a user interrupt: another one, or a distance to skip on the current one.", .at = {0x987}, .access = access_mode::rw, .scope = "unknown", .models = models::since_sapphirerapids | models::arrowlake | models::lunarlake | models::pantherlake | models::sierraforest | models::grandridge | models::clearwaterforest, .basis = {"msr-safe allowlists", true, false}, .gate = &uintr_stackadjust::gate1},
     {.name = "IA32_UINTR_MISC", .id = "uintr_misc", .name_space = "msrreg::intel", .header = "intel_user_interrupts", .description = "The vector that announces user interrupts, and the size of the table of targets.", .at = {0x988}, .access = access_mode::rw, .scope = "unknown", .models = models::since_sapphirerapids | models::arrowlake | models::lunarlake | models::pantherlake | models::sierraforest | models::grandridge | models::clearwaterforest, .basis = {"msr-safe allowlists", true, false}, .gate = &uintr_misc::gate1},
     {.name = "IA32_UINTR_PD", .id = "uintr_pd", .name_space = "msrreg::intel", .header = "intel_user_interrupts", .description = "Finds the descriptor in which senders post this thread's user interrupts.", .at = {0x989}, .access = access_mode::rw, .scope = "unknown", .models = models::since_sapphirerapids | models::arrowlake | models::lunarlake | models::pantherlake | models::sierraforest | models::grandridge | models::clearwaterforest, .basis = {"msr-safe allowlists", true, false}, .gate = &uintr_pd::gate1},

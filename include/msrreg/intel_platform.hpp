@@ -477,13 +477,108 @@ struct xfd_err {
 };
 
 /// Access rights of the 16 protection keys for kernel pages, two bits each.
-/// Needs CPUID 0x7.0.ecx[31] = 1. Sources: Xen; Intel TDX module 1.5.
+/// Needs CPUID 0x7.0.ecx[31] = 1. Sources: Xen; Intel TDX module 1.5; Bochs.
 struct pkrs {
   static constexpr msr_id msr{"IA32_PKRS", 0x6e1, access_mode::rw};
   static constexpr const char* models = "intel";
 
+  /// Writes to pages with key 15 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<31>> write_disable15{"WD15"};
+  /// Reads and writes of pages with key 15 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<30>> access_disable15{"AD15"};
+  /// Writes to pages with key 14 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<29>> write_disable14{"WD14"};
+  /// Reads and writes of pages with key 14 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<28>> access_disable14{"AD14"};
+  /// Writes to pages with key 13 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<27>> write_disable13{"WD13"};
+  /// Reads and writes of pages with key 13 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<26>> access_disable13{"AD13"};
+  /// Writes to pages with key 12 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<25>> write_disable12{"WD12"};
+  /// Reads and writes of pages with key 12 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<24>> access_disable12{"AD12"};
+  /// Writes to pages with key 11 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<23>> write_disable11{"WD11"};
+  /// Reads and writes of pages with key 11 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<22>> access_disable11{"AD11"};
+  /// Writes to pages with key 10 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<21>> write_disable10{"WD10"};
+  /// Reads and writes of pages with key 10 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<20>> access_disable10{"AD10"};
+  /// Writes to pages with key 9 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<19>> write_disable9{"WD9"};
+  /// Reads and writes of pages with key 9 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<18>> access_disable9{"AD9"};
+  /// Writes to pages with key 8 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<17>> write_disable8{"WD8"};
+  /// Reads and writes of pages with key 8 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<16>> access_disable8{"AD8"};
+  /// Writes to pages with key 7 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<15>> write_disable7{"WD7"};
+  /// Reads and writes of pages with key 7 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<14>> access_disable7{"AD7"};
+  /// Writes to pages with key 6 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<13>> write_disable6{"WD6"};
+  /// Reads and writes of pages with key 6 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<12>> access_disable6{"AD6"};
+  /// Writes to pages with key 5 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<11>> write_disable5{"WD5"};
+  /// Reads and writes of pages with key 5 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<10>> access_disable5{"AD5"};
+  /// Writes to pages with key 4 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<9>> write_disable4{"WD4"};
+  /// Reads and writes of pages with key 4 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<8>> access_disable4{"AD4"};
+  /// Writes to pages with key 3 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<7>> write_disable3{"WD3"};
+  /// Reads and writes of pages with key 3 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<6>> access_disable3{"AD3"};
+  /// Writes to pages with key 2 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<5>> write_disable2{"WD2"};
+  /// Reads and writes of pages with key 2 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<4>> access_disable2{"AD2"};
+  /// Writes to pages with key 1 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<3>> write_disable1{"WD1"};
+  /// Reads and writes of pages with key 1 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<2>> access_disable1{"AD1"};
+  /// Writes to pages with key 0 fault, if CR0.WP is set. Single source: Bochs.
+  static constexpr field<pkrs, bits<1>> write_disable0{"WD0"};
+  /// Reads and writes of pages with key 0 fault. Single source: Bochs.
+  static constexpr field<pkrs, bits<0>> access_disable0{"AD0"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(write_disable15, access_disable15, write_disable14, access_disable14,
+        write_disable13, access_disable13, write_disable12, access_disable12, write_disable11,
+        access_disable11, write_disable10, access_disable10, write_disable9, access_disable9,
+        write_disable8, access_disable8, write_disable7, access_disable7, write_disable6,
+        access_disable6, write_disable5, access_disable5, write_disable4, access_disable4,
+        write_disable3, access_disable3, write_disable2, access_disable2, write_disable1,
+        access_disable1, write_disable0, access_disable0);
+  }
+
+  template <unsigned Index>
+  static constexpr auto write_disable = detail::element<Index>(write_disable0, write_disable1,
+      write_disable2, write_disable3, write_disable4, write_disable5, write_disable6,
+      write_disable7, write_disable8, write_disable9, write_disable10, write_disable11,
+      write_disable12, write_disable13, write_disable14, write_disable15);
+  static constexpr auto write_disable_at(unsigned index) {
+    return detail::element_at(index, 2, write_disable0, write_disable1, write_disable2,
+        write_disable3, write_disable4, write_disable5, write_disable6, write_disable7,
+        write_disable8, write_disable9, write_disable10, write_disable11, write_disable12,
+        write_disable13, write_disable14, write_disable15);
+  }
+
+  template <unsigned Index>
+  static constexpr auto access_disable = detail::element<Index>(access_disable0, access_disable1,
+      access_disable2, access_disable3, access_disable4, access_disable5, access_disable6,
+      access_disable7, access_disable8, access_disable9, access_disable10, access_disable11,
+      access_disable12, access_disable13, access_disable14, access_disable15);
+  static constexpr auto access_disable_at(unsigned index) {
+    return detail::element_at(index, 2, access_disable0, access_disable1, access_disable2,
+        access_disable3, access_disable4, access_disable5, access_disable6, access_disable7,
+        access_disable8, access_disable9, access_disable10, access_disable11, access_disable12,
+        access_disable13, access_disable14, access_disable15);
   }
 };
 

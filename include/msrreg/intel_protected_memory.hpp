@@ -255,24 +255,38 @@ struct tme_activate {
 };
 
 /// How large the one range that stays unencrypted is.
-/// Needs CPUID 0x7.0.ecx[13] = 1. Sources: Intel TDX module 1.5; msr-safe allowlists.
+/// Needs CPUID 0x7.0.ecx[13] = 1. Sources: Intel TDX module 1.5; msr-safe allowlists; Intel's
+/// memory encryption specification, as freelancer-leon/notes translates it.
 struct tme_exclude_mask {
   static constexpr msr_id msr{"IA32_TME_EXCLUDE_MASK", 0x983, access_mode::rw};
   static constexpr const char* models = "intel";
 
+  /// The address bits that must equal the base's, without gaps. Bits from MAXPHYADDR up must be 0.
+  /// Single source: Intel's memory encryption specification, as freelancer-leon/notes translates
+  /// it.
+  static constexpr field<tme_exclude_mask, concat<bits<51, 12>, zeros<12>>> phys_mask{"TMEEMASK"};
+  /// Accesses to the range under key 0 bypass the cipher. Single source: Intel's memory encryption
+  /// specification, as freelancer-leon/notes translates it.
+  static constexpr field<tme_exclude_mask, bits<11>> enable{"Enable"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(phys_mask, enable);
   }
 };
 
 /// Where the one range that stays unencrypted starts.
-/// Needs CPUID 0x7.0.ecx[13] = 1. Sources: Intel TDX module 1.5; msr-safe allowlists.
+/// Needs CPUID 0x7.0.ecx[13] = 1. Sources: Intel TDX module 1.5; msr-safe allowlists; Intel's
+/// memory encryption specification, as freelancer-leon/notes translates it.
 struct tme_exclude_base {
   static constexpr msr_id msr{"IA32_TME_EXCLUDE_BASE", 0x984, access_mode::rw};
   static constexpr const char* models = "intel";
 
+  /// Physical address of the range. Bits from MAXPHYADDR up must be 0. Single source: Intel's
+  /// memory encryption specification, as freelancer-leon/notes translates it.
+  static constexpr field<tme_exclude_base, concat<bits<51, 12>, zeros<12>>> phys_base{"TMEEBASE"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(phys_base);
   }
 };
 

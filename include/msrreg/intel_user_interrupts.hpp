@@ -39,50 +39,70 @@ struct uintr_handler {
 };
 
 /// The stack for a user interrupt: another one, or a distance to skip on the current one.
-/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Sources: msr-safe allowlists; Bochs.
 struct uintr_stackadjust {
   static constexpr msr_id msr{"IA32_UINTR_STACKADJUST", 0x987, access_mode::rw};
   static constexpr const char* models =
       "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
+  /// Bytes to skip below the stack pointer, or with LoadStack the new stack pointer. Single source:
+  /// Bochs.
+  static constexpr field<uintr_stackadjust, concat<bits<63, 1>, zeros<1>>> adjustment{"Adjustment"};
+  /// Delivery switches to another stack. Single source: Bochs.
+  static constexpr field<uintr_stackadjust, bits<0>> load_stack{"LoadStack"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(adjustment, load_stack);
   }
 };
 
 /// The vector that announces user interrupts, and the size of the table of targets.
-/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Sources: msr-safe allowlists; Bochs.
 struct uintr_misc {
   static constexpr msr_id msr{"IA32_UINTR_MISC", 0x988, access_mode::rw};
   static constexpr const char* models =
       "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
+  /// An ordinary interrupt with this vector makes the CPU collect the posted user interrupts.
+  /// Single source: Bochs.
+  static constexpr field<uintr_misc, bits<39, 32>> notification_vector{"UINV"};
+  /// The highest index that SENDUIPI accepts. Single source: Bochs.
+  static constexpr field<uintr_misc, bits<31, 0>> last_target{"UITTSZ"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(notification_vector, last_target);
   }
 };
 
 /// Finds the descriptor in which senders post this thread's user interrupts.
-/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Sources: msr-safe allowlists; Bochs.
 struct uintr_pd {
   static constexpr msr_id msr{"IA32_UINTR_PD", 0x989, access_mode::rw};
   static constexpr const char* models =
       "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
+  /// Linear address of the descriptor. Single source: Bochs.
+  static constexpr field<uintr_pd, concat<bits<63, 6>, zeros<6>>> address{"UPIDADDR"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(address);
   }
 };
 
 /// Finds the table of the targets that SENDUIPI may interrupt.
-/// Needs CPUID 0x7.0.edx[5] = 1. Single source: msr-safe allowlists.
+/// Needs CPUID 0x7.0.edx[5] = 1. Sources: msr-safe allowlists; Bochs.
 struct uintr_tt {
   static constexpr msr_id msr{"IA32_UINTR_TT", 0x98a, access_mode::rw};
   static constexpr const char* models =
       "since-sapphirerapids,arrowlake,lunarlake,pantherlake,sierraforest,grandridge,clearwaterforest";
 
+  /// Linear address of the table, whose entries have 16 bytes. Single source: Bochs.
+  static constexpr field<uintr_tt, concat<bits<63, 4>, zeros<4>>> address{"UITTADDR"};
+  /// The program may use SENDUIPI. Single source: Bochs.
+  static constexpr field<uintr_tt, bits<0>> send_enable{"SendEnable"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(address, send_enable);
   }
 };
 

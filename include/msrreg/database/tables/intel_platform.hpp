@@ -226,6 +226,40 @@ inline constexpr db::field_info fields[] = {
 
 namespace pkrs {
 inline constexpr db::gate_info gate1{{0x7, 0, true, cpuid_output::ecx}, 31, true};
+inline constexpr db::field_info fields[] = {
+    {.name = "WD15", .id = "write_disable15", .description = "Writes to pages with key 15 fault, if CR0.WP is set.", .bits = "31", .mask = 0x8000'0000, .basis = {"Bochs", true, false}},
+    {.name = "AD15", .id = "access_disable15", .description = "Reads and writes of pages with key 15 fault.", .bits = "30", .mask = 0x4000'0000, .basis = {"Bochs", true, false}},
+    {.name = "WD14", .id = "write_disable14", .description = "Writes to pages with key 14 fault, if CR0.WP is set.", .bits = "29", .mask = 0x2000'0000, .basis = {"Bochs", true, false}},
+    {.name = "AD14", .id = "access_disable14", .description = "Reads and writes of pages with key 14 fault.", .bits = "28", .mask = 0x1000'0000, .basis = {"Bochs", true, false}},
+    {.name = "WD13", .id = "write_disable13", .description = "Writes to pages with key 13 fault, if CR0.WP is set.", .bits = "27", .mask = 0x800'0000, .basis = {"Bochs", true, false}},
+    {.name = "AD13", .id = "access_disable13", .description = "Reads and writes of pages with key 13 fault.", .bits = "26", .mask = 0x400'0000, .basis = {"Bochs", true, false}},
+    {.name = "WD12", .id = "write_disable12", .description = "Writes to pages with key 12 fault, if CR0.WP is set.", .bits = "25", .mask = 0x200'0000, .basis = {"Bochs", true, false}},
+    {.name = "AD12", .id = "access_disable12", .description = "Reads and writes of pages with key 12 fault.", .bits = "24", .mask = 0x100'0000, .basis = {"Bochs", true, false}},
+    {.name = "WD11", .id = "write_disable11", .description = "Writes to pages with key 11 fault, if CR0.WP is set.", .bits = "23", .mask = 0x80'0000, .basis = {"Bochs", true, false}},
+    {.name = "AD11", .id = "access_disable11", .description = "Reads and writes of pages with key 11 fault.", .bits = "22", .mask = 0x40'0000, .basis = {"Bochs", true, false}},
+    {.name = "WD10", .id = "write_disable10", .description = "Writes to pages with key 10 fault, if CR0.WP is set.", .bits = "21", .mask = 0x20'0000, .basis = {"Bochs", true, false}},
+    {.name = "AD10", .id = "access_disable10", .description = "Reads and writes of pages with key 10 fault.", .bits = "20", .mask = 0x10'0000, .basis = {"Bochs", true, false}},
+    {.name = "WD9", .id = "write_disable9", .description = "Writes to pages with key 9 fault, if CR0.WP is set.", .bits = "19", .mask = 0x8'0000, .basis = {"Bochs", true, false}},
+    {.name = "AD9", .id = "access_disable9", .description = "Reads and writes of pages with key 9 fault.", .bits = "18", .mask = 0x4'0000, .basis = {"Bochs", true, false}},
+    {.name = "WD8", .id = "write_disable8", .description = "Writes to pages with key 8 fault, if CR0.WP is set.", .bits = "17", .mask = 0x2'0000, .basis = {"Bochs", true, false}},
+    {.name = "AD8", .id = "access_disable8", .description = "Reads and writes of pages with key 8 fault.", .bits = "16", .mask = 0x1'0000, .basis = {"Bochs", true, false}},
+    {.name = "WD7", .id = "write_disable7", .description = "Writes to pages with key 7 fault, if CR0.WP is set.", .bits = "15", .mask = 0x8000, .basis = {"Bochs", true, false}},
+    {.name = "AD7", .id = "access_disable7", .description = "Reads and writes of pages with key 7 fault.", .bits = "14", .mask = 0x4000, .basis = {"Bochs", true, false}},
+    {.name = "WD6", .id = "write_disable6", .description = "Writes to pages with key 6 fault, if CR0.WP is set.", .bits = "13", .mask = 0x2000, .basis = {"Bochs", true, false}},
+    {.name = "AD6", .id = "access_disable6", .description = "Reads and writes of pages with key 6 fault.", .bits = "12", .mask = 0x1000, .basis = {"Bochs", true, false}},
+    {.name = "WD5", .id = "write_disable5", .description = "Writes to pages with key 5 fault, if CR0.WP is set.", .bits = "11", .mask = 0x800, .basis = {"Bochs", true, false}},
+    {.name = "AD5", .id = "access_disable5", .description = "Reads and writes of pages with key 5 fault.", .bits = "10", .mask = 0x400, .basis = {"Bochs", true, false}},
+    {.name = "WD4", .id = "write_disable4", .description = "Writes to pages with key 4 fault, if CR0.WP is set.", .bits = "9", .mask = 0x200, .basis = {"Bochs", true, false}},
+    {.name = "AD4", .id = "access_disable4", .description = "Reads and writes of pages with key 4 fault.", .bits = "8", .mask = 0x100, .basis = {"Bochs", true, false}},
+    {.name = "WD3", .id = "write_disable3", .description = "Writes to pages with key 3 fault, if CR0.WP is set.", .bits = "7", .mask = 0x80, .basis = {"Bochs", true, false}},
+    {.name = "AD3", .id = "access_disable3", .description = "Reads and writes of pages with key 3 fault.", .bits = "6", .mask = 0x40, .basis = {"Bochs", true, false}},
+    {.name = "WD2", .id = "write_disable2", .description = "Writes to pages with key 2 fault, if CR0.WP is set.", .bits = "5", .mask = 0x20, .basis = {"Bochs", true, false}},
+    {.name = "AD2", .id = "access_disable2", .description = "Reads and writes of pages with key 2 fault.", .bits = "4", .mask = 0x10, .basis = {"Bochs", true, false}},
+    {.name = "WD1", .id = "write_disable1", .description = "Writes to pages with key 1 fault, if CR0.WP is set.", .bits = "3", .mask = 0x8, .basis = {"Bochs", true, false}},
+    {.name = "AD1", .id = "access_disable1", .description = "Reads and writes of pages with key 1 fault.", .bits = "2", .mask = 0x4, .basis = {"Bochs", true, false}},
+    {.name = "WD0", .id = "write_disable0", .description = "Writes to pages with key 0 fault, if CR0.WP is set.", .bits = "1", .mask = 0x2, .basis = {"Bochs", true, false}},
+    {.name = "AD0", .id = "access_disable0", .description = "Reads and writes of pages with key 0 fault.", .bits = "0", .mask = 0x1, .basis = {"Bochs", true, false}},
+};
 }  // namespace pkrs
 
 namespace bndcfgs {
@@ -360,7 +394,7 @@ inline constexpr db::register_info registers[] = {
     {.name = "IA32_UMWAIT_CONTROL", .id = "umwait_control", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Limits how long and how deeply user code may sleep in UMWAIT and TPAUSE.", .at = {0xe1}, .access = access_mode::rw, .scope = "thread", .models = models::intel, .basis = {"Linux 6.12", true, false}, .gate = &umwait_control::gate1, .aliases = rows_of(umwait_control::aliases), .fields = rows_of(umwait_control::fields)},
     {.name = "IA32_XFD", .id = "xfd", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Makes the first use of a large register set fault, so that the kernel can allocate room for it late.", .at = {0x1c4}, .access = access_mode::rw, .scope = "thread", .models = models::intel, .basis = {"Linux 6.12", true, false}, .gate = &xfd::gate1, .aliases = rows_of(xfd::aliases), .fields = rows_of(xfd::fields)},
     {.name = "IA32_XFD_ERR", .id = "xfd_err", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Tells the #NM handler which disabled register set was used.", .at = {0x1c5}, .access = access_mode::rw, .scope = "thread", .models = models::intel, .basis = {"Linux 6.12", true, false}, .gate = &xfd_err::gate1, .aliases = rows_of(xfd_err::aliases), .fields = rows_of(xfd_err::fields)},
-    {.name = "IA32_PKRS", .id = "pkrs", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Access rights of the 16 protection keys for kernel pages, two bits each.", .at = {0x6e1}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Xen; Intel TDX module 1.5", false, false}, .gate = &pkrs::gate1},
+    {.name = "IA32_PKRS", .id = "pkrs", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Access rights of the 16 protection keys for kernel pages, two bits each.", .at = {0x6e1}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Xen; Intel TDX module 1.5; Bochs", false, false}, .gate = &pkrs::gate1, .fields = rows_of(pkrs::fields)},
     {.name = "IA32_BNDCFGS", .id = "bndcfgs", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Sets up MPX bounds checking for the kernel.", .at = {0xd90}, .access = access_mode::rw, .scope = "thread", .models = models::since_skylake | models::since_goldmont, .basis = {"Xen; TianoCore EDK II, MdePkg; ia32-doc", false, false}, .gate = &bndcfgs::gate1, .aliases = rows_of(bndcfgs::aliases), .fields = rows_of(bndcfgs::fields)},
     {.name = "IA32_PASID", .id = "pasid", .name_space = "msrreg::intel", .header = "intel_platform", .description = "The address space that ENQCMD names when it hands work to a device.", .at = {0xd93}, .access = access_mode::rw, .scope = "thread", .models = models::since_alderlake | models::since_tremont, .basis = {"Linux 6.12; Xen", true, false}, .gate = &pasid::gate1, .aliases = rows_of(pasid::aliases), .fields = rows_of(pasid::fields)},
     {.name = "IA32_BIOS_UPDT_TRIG", .id = "bios_updt_trig", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Loads a microcode update when written.", .at = {0x79}, .access = access_mode::wo, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; coreboot", false, false}, .aliases = rows_of(bios_updt_trig::aliases), .fields = rows_of(bios_updt_trig::fields)},

@@ -279,13 +279,18 @@ struct peci_hwp_request_info {
 };
 
 /// Can reverse the sense of PackageControl in HWP_REQUEST.
-/// Needs CPUID 0x6.0.eax[22] = 1. Sources: msr-safe allowlists; CoreFreq.
+/// Needs CPUID 0x6.0.eax[22] = 1. Sources: msr-safe allowlists; CoreFreq; PowerTuner.
 struct hwp_ctl {
   static constexpr msr_id msr{"IA32_HWP_CTL", 0x776, access_mode::unknown};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
+  /// Threads follow HWP_REQUEST_PKG while their PackageControl is clear, not while it is set.
+  /// Single source: PowerTuner.
+  static constexpr field<hwp_ctl, bits<0>, access_mode::unknown>
+      invert_package_control{"PKG_CTL_POLARITY"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(invert_package_control);
   }
 };
 
@@ -461,33 +466,55 @@ struct hw_feedback_config {
   static constexpr msr_id msr{"IA32_HW_FEEDBACK_CONFIG", 0x17d1, access_mode::rw};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
+  /// The table has figures for every class of software. Needs CPUID 0x6.0.eax[23] = 1. Single
+  /// source: A Linux patch that is not known to be merged. Provisional.
+  static constexpr field<hw_feedback_config, bits<1>>
+      thread_director_enable{"ThreadDirectorEnable"};
   /// The hardware keeps the table at HW_FEEDBACK_PTR up to date.
   static constexpr field<hw_feedback_config, bits<0>> enable{"Enable"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(enable);
+    return use(thread_director_enable, enable);
   }
 };
 
 /// The class in which Thread Director puts the running software.
-/// One per thread. Needs CPUID 0x6.0.eax[23] = 1. Single source: msr-safe allowlists.
+/// One per thread. Needs CPUID 0x6.0.eax[23] = 1. Sources: msr-safe allowlists; A Linux patch that
+/// is not known to be merged.
 struct thread_feedback_char {
   static constexpr msr_id msr{"IA32_THREAD_FEEDBACK_CHAR", 0x17d2, access_mode::ro};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
+  /// The hardware has seen enough to name a class. Single source: A Linux patch that is not known
+  /// to be merged. Provisional.
+  static constexpr field<thread_feedback_char, bits<63>, access_mode::ro> valid{"Valid"};
+  /// Selects the performance and efficiency figures that apply, in each CPU's row of the feedback
+  /// table. Valid if valid. Single source: A Linux patch that is not known to be merged.
+  /// Provisional.
+  static constexpr field<thread_feedback_char, bits<7, 0>, access_mode::ro> class_id{"ClassId"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(valid, class_id);
+  }
+
+  static constexpr bool is_valid(decltype(class_id) /*field*/, value<thread_feedback_char> self) {
+    return self[valid];
   }
 };
 
 /// Turns Thread Director's classification on for this thread.
-/// One per thread. Needs CPUID 0x6.0.eax[23] = 1. Single source: msr-safe allowlists.
+/// One per thread. Needs CPUID 0x6.0.eax[23] = 1. Sources: msr-safe allowlists; A Linux patch that
+/// is not known to be merged.
 struct hw_feedback_thread_config {
   static constexpr msr_id msr{"IA32_HW_FEEDBACK_THREAD_CONFIG", 0x17d4, access_mode::rw};
   static constexpr const char* models = "since-broadwell,since-goldmont";
 
+  /// THREAD_FEEDBACK_CHAR reports a class. Single source: A Linux patch that is not known to be
+  /// merged. Provisional.
+  static constexpr field<hw_feedback_thread_config, bits<0>> enable{"Enable"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(enable);
   }
 };
 

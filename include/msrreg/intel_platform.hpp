@@ -328,13 +328,18 @@ struct core_uarch_ctl {
 
 /// Says which histories HRESET may clear, so that one task's behaviour does not colour the next
 /// one's.
-/// One per thread. Needs CPUID 0x7.1.eax[22] = 1. Single source: msr-safe allowlists.
+/// One per thread. Needs CPUID 0x7.1.eax[22] = 1. Sources: msr-safe allowlists; A Linux patch that
+/// is not known to be merged.
 struct hreset_enable {
   static constexpr msr_id msr{"IA32_HRESET_ENABLE", 0x17da, access_mode::rw};
   static constexpr const char* models = "since-alderlake";
 
+  /// HRESET may clear what the class of the running software is worked out from. Needs CPUID
+  /// 0x20.0.ebx[0] = 1. Single source: A Linux patch that is not known to be merged. Provisional.
+  static constexpr field<hreset_enable, bits<0>> thread_director{"ThreadDirector"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(thread_director);
   }
 };
 
@@ -696,25 +701,34 @@ struct mcu_control {
 
 /// Tells whether the platform lets devices push data into the CPU's cache (DCA).
 /// Also MSR_IA32_PLATFORM_DCA_CAP. Needs CPUID 0x1.0.ecx[18] = 1. Sources: TianoCore EDK II,
-/// MdePkg; ia32-doc; coreboot; Intel TDX module 1.5.
+/// MdePkg; ia32-doc; coreboot; Intel TDX module 1.5; VirtualBox.
 struct platform_dca_cap {
-  static constexpr msr_id msr{"IA32_PLATFORM_DCA_CAP", 0x1f8, access_mode::ro};
+  static constexpr msr_id msr{"IA32_PLATFORM_DCA_CAP", 0x1f8, access_mode::unknown};
   static constexpr const char* models = "intel";
 
+  /// The platform supports DCA of type 0. coreboot sets it if CPUID announces DCA. Sources:
+  /// coreboot; VirtualBox.
+  static constexpr field<platform_dca_cap, bits<0>, access_mode::unknown>
+      type0_enable{"Type0Enable"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(type0_enable);
   }
 };
 
 /// Tells whether the CPU takes a device's hint to prefetch (DCA).
 /// Also MSR_IA32_CPU_DCA_CAP. Needs CPUID 0x1.0.ecx[18] = 1. Sources: TianoCore EDK II, MdePkg;
-/// ia32-doc; coreboot; Intel TDX module 1.5.
+/// ia32-doc; coreboot; Intel TDX module 1.5; VirtualBox.
 struct cpu_dca_cap {
   static constexpr msr_id msr{"IA32_CPU_DCA_CAP", 0x1f9, access_mode::ro};
   static constexpr const char* models = "intel";
 
+  /// The CPU can fetch a line when a device says that it has written it. Sources: ia32-doc;
+  /// VirtualBox.
+  static constexpr field<cpu_dca_cap, bits<0>, access_mode::ro> prefetch_hint{"PrefetchHint"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(prefetch_hint);
   }
 };
 
@@ -746,13 +760,17 @@ struct dca0_cap {
 };
 
 /// The size of the address range that MONITOR watches, which firmware sets to suit the system.
-/// Also MSR_IA32_MONITOR_FILTER_SIZE. Sources: TianoCore EDK II, MdePkg; ia32-doc; coreboot.
+/// Also MSR_IA32_MONITOR_FILTER_SIZE. Sources: TianoCore EDK II, MdePkg; ia32-doc; coreboot;
+/// VirtualBox.
 struct monitor_filter_size {
   static constexpr msr_id msr{"IA32_MONITOR_FILTER_SIZE", 0x6, access_mode::unknown};
   static constexpr const char* models = "intel";
 
+  /// The coherence line of the system, usually 64 bytes. In B. Single source: VirtualBox.
+  static constexpr field<monitor_filter_size, bits<15, 0>, access_mode::unknown> size{"Size"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(size);
   }
 };
 

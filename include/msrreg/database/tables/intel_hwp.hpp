@@ -234,6 +234,9 @@ inline constexpr db::gate_info gate1{{0x6, 0, true, cpuid_output::eax}, 16, true
 
 namespace hwp_ctl {
 inline constexpr db::gate_info gate1{{0x6, 0, true, cpuid_output::eax}, 22, true};
+inline constexpr db::field_info fields[] = {
+    {.name = "PKG_CTL_POLARITY", .id = "invert_package_control", .description = "Threads follow HWP_REQUEST_PKG while their PackageControl is clear, not while it is set.", .bits = "0", .mask = 0x1, .access = access_mode::unknown, .basis = {"PowerTuner", true, false}},
+};
 }  // namespace hwp_ctl
 
 namespace hwp_status {
@@ -323,17 +326,34 @@ inline constexpr db::gate_info gate1{{0x6, 0, true, cpuid_output::eax}, 19, true
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_HW_FEEDBACK_CONFIG"},
 };
+inline constexpr db::gate_info gate2{{0x6, 0, true, cpuid_output::eax}, 23, true};
 inline constexpr db::field_info fields[] = {
+    {.name = "ThreadDirectorEnable", .id = "thread_director_enable", .description = "The table has figures for every class of software.", .bits = "1", .mask = 0x2, .basis = {"A Linux patch that is not known to be merged", true, true}, .gate = &hw_feedback_config::gate2},
     {.name = "Enable", .id = "enable", .description = "The hardware keeps the table at HW_FEEDBACK_PTR up to date.", .bits = "0", .mask = 0x1},
 };
 }  // namespace hw_feedback_config
 
 namespace thread_feedback_char {
 inline constexpr db::gate_info gate1{{0x6, 0, true, cpuid_output::eax}, 23, true};
+inline std::optional<double> evaluate_formula2([[maybe_unused]] const std::uint64_t* raw,
+    [[maybe_unused]] double input) {
+  if (!((bits<63>::extract(raw[0]) != 0))) {
+    return std::nullopt;
+  }
+  return 1.0;
+}
+inline constexpr db::formula_info formula2{.text = "valid", .evaluate = evaluate_formula2};
+inline constexpr db::field_info fields[] = {
+    {.name = "Valid", .id = "valid", .description = "The hardware has seen enough to name a class.", .bits = "63", .mask = 0x8000'0000'0000'0000, .access = access_mode::ro, .basis = {"A Linux patch that is not known to be merged", true, true}},
+    {.name = "ClassId", .id = "class_id", .description = "Selects the performance and efficiency figures that apply, in each CPU's row of the feedback table.", .bits = "7:0", .mask = 0xff, .access = access_mode::ro, .basis = {"A Linux patch that is not known to be merged", true, true}, .valid_if = &formula2},
+};
 }  // namespace thread_feedback_char
 
 namespace hw_feedback_thread_config {
 inline constexpr db::gate_info gate1{{0x6, 0, true, cpuid_output::eax}, 23, true};
+inline constexpr db::field_info fields[] = {
+    {.name = "Enable", .id = "enable", .description = "THREAD_FEEDBACK_CHAR reports a class.", .bits = "0", .mask = 0x1, .basis = {"A Linux patch that is not known to be merged", true, true}},
+};
 }  // namespace hw_feedback_thread_config
 
 inline constexpr db::register_info registers[] = {
@@ -343,7 +363,7 @@ inline constexpr db::register_info registers[] = {
     {.name = "IA32_HWP_INTERRUPT", .id = "hwp_interrupt", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Which changes in HWP_STATUS raise the thermal interrupt.", .at = {0x773}, .access = access_mode::rw, .scope = "thread", .models = models::since_broadwell | models::since_goldmont, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; CoreFreq", false, false}, .gate = &hwp_interrupt::gate1, .aliases = rows_of(hwp_interrupt::aliases), .fields = rows_of(hwp_interrupt::fields)},
     {.name = "IA32_HWP_REQUEST", .id = "hwp_request", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "The range of levels, the target and the energy bias that software asks for on this thread.", .at = {0x774}, .access = access_mode::rw, .scope = "thread", .models = models::since_broadwell | models::since_goldmont, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg; ia32-doc; GEOPM; CoreFreq", false, false}, .gate = &hwp_request::gate1, .aliases = rows_of(hwp_request::aliases), .fields = rows_of(hwp_request::fields), .rules = rows_of(hwp_request::rules), .derived = rows_of(hwp_request::derived)},
     {.name = "IA32_PECI_HWP_REQUEST_INFO", .id = "peci_hwp_request_info", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Shows the request with which a management controller overrides the operating system's.", .at = {0x775}, .access = access_mode::unknown, .scope = "thread", .models = models::since_broadwell | models::since_goldmont, .basis = {"LIKWID; msr-safe allowlists", false, false}, .gate = &peci_hwp_request_info::gate1},
-    {.name = "IA32_HWP_CTL", .id = "hwp_ctl", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Can reverse the sense of PackageControl in HWP_REQUEST.", .at = {0x776}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_broadwell | models::since_goldmont, .basis = {"msr-safe allowlists; CoreFreq", false, false}, .gate = &hwp_ctl::gate1},
+    {.name = "IA32_HWP_CTL", .id = "hwp_ctl", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Can reverse the sense of PackageControl in HWP_REQUEST.", .at = {0x776}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_broadwell | models::since_goldmont, .basis = {"msr-safe allowlists; CoreFreq; PowerTuner", false, false}, .gate = &hwp_ctl::gate1, .fields = rows_of(hwp_ctl::fields)},
     {.name = "IA32_HWP_STATUS", .id = "hwp_status", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Records changes to what the hardware can deliver.", .at = {0x777}, .access = access_mode::w0c, .scope = "thread", .models = models::since_broadwell | models::since_goldmont, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; ia32-doc; GEOPM", false, false}, .gate = &hwp_status::gate1, .aliases = rows_of(hwp_status::aliases), .fields = rows_of(hwp_status::fields)},
     {.name = "MSR_PPERF", .id = "pperf", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Like APERF, but leaves out cycles that a higher frequency would not shorten.", .at = {0x64e}, .access = access_mode::ro, .scope = "thread", .models = models::since_broadwell | models::since_goldmont, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg; GEOPM", false, false}, .fields = rows_of(pperf::fields)},
     {.name = "IA32_PKG_HDC_CTL", .id = "pkg_hdc_ctl", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Allows hardware duty cycling, which forces threads idle together to save power at low load.", .at = {0xdb0}, .access = access_mode::rw, .scope = "package", .models = models::since_broadwell | models::since_goldmont, .basis = {"Xen; TianoCore EDK II, MdePkg; ia32-doc", false, false}, .gate = &pkg_hdc_ctl::gate1, .fields = rows_of(pkg_hdc_ctl::fields)},
@@ -355,8 +375,8 @@ inline constexpr db::register_info registers[] = {
     {.name = "MSR_PKG_HDC_DEEP_RESIDENCY", .id = "pkg_hdc_deep_residency", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Time in the package states of PKG_HDC_CONFIG while a thread was forced idle.", .at = {0x656}, .access = access_mode::ro, .scope = "package", .models = models::since_broadwell | models::since_goldmont, .basis = {"TianoCore EDK II, MdePkg; msr-safe allowlists", false, false}, .gate = &pkg_hdc_deep_residency::gate1, .fields = rows_of(pkg_hdc_deep_residency::fields)},
     {.name = "IA32_HW_FEEDBACK_PTR", .id = "hw_feedback_ptr", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Where the hardware writes its table of each CPU's performance and efficiency.", .at = {0x17d0}, .access = access_mode::rw, .scope = "package", .models = models::since_broadwell | models::since_goldmont, .basis = {"Linux 6.12", true, false}, .gate = &hw_feedback_ptr::gate1, .aliases = rows_of(hw_feedback_ptr::aliases), .fields = rows_of(hw_feedback_ptr::fields)},
     {.name = "IA32_HW_FEEDBACK_CONFIG", .id = "hw_feedback_config", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Turns the hardware feedback interface on.", .at = {0x17d1}, .access = access_mode::rw, .scope = "package", .models = models::since_broadwell | models::since_goldmont, .basis = {"Linux 6.12", true, false}, .gate = &hw_feedback_config::gate1, .aliases = rows_of(hw_feedback_config::aliases), .fields = rows_of(hw_feedback_config::fields)},
-    {.name = "IA32_THREAD_FEEDBACK_CHAR", .id = "thread_feedback_char", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "The class in which Thread Director puts the running software.", .at = {0x17d2}, .access = access_mode::ro, .scope = "thread", .models = models::since_broadwell | models::since_goldmont, .basis = {"msr-safe allowlists", true, false}, .gate = &thread_feedback_char::gate1},
-    {.name = "IA32_HW_FEEDBACK_THREAD_CONFIG", .id = "hw_feedback_thread_config", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Turns Thread Director's classification on for this thread.", .at = {0x17d4}, .access = access_mode::rw, .scope = "thread", .models = models::since_broadwell | models::since_goldmont, .basis = {"msr-safe allowlists", true, false}, .gate = &hw_feedback_thread_config::gate1},
+    {.name = "IA32_THREAD_FEEDBACK_CHAR", .id = "thread_feedback_char", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "The class in which Thread Director puts the running software.", .at = {0x17d2}, .access = access_mode::ro, .scope = "thread", .models = models::since_broadwell | models::since_goldmont, .basis = {"msr-safe allowlists; A Linux patch that is not known to be merged", false, false}, .gate = &thread_feedback_char::gate1, .fields = rows_of(thread_feedback_char::fields)},
+    {.name = "IA32_HW_FEEDBACK_THREAD_CONFIG", .id = "hw_feedback_thread_config", .name_space = "msrreg::intel", .header = "intel_hwp", .description = "Turns Thread Director's classification on for this thread.", .at = {0x17d4}, .access = access_mode::rw, .scope = "thread", .models = models::since_broadwell | models::since_goldmont, .basis = {"msr-safe allowlists; A Linux patch that is not known to be merged", false, false}, .gate = &hw_feedback_thread_config::gate1, .fields = rows_of(hw_feedback_thread_config::fields)},
 };
 
 }  // namespace msrreg::detail::tables::intel_hwp

@@ -149,6 +149,10 @@ inline constexpr db::field_info fields[] = {
 
 namespace hreset_enable {
 inline constexpr db::gate_info gate1{{0x7, 1, true, cpuid_output::eax}, 22, true};
+inline constexpr db::gate_info gate2{{0x20, 0, true, cpuid_output::ebx}, 0, true};
+inline constexpr db::field_info fields[] = {
+    {.name = "ThreadDirector", .id = "thread_director", .description = "HRESET may clear what the class of the running software is worked out from.", .bits = "0", .mask = 0x1, .basis = {"A Linux patch that is not known to be merged", true, true}, .gate = &hreset_enable::gate2},
+};
 }  // namespace hreset_enable
 
 namespace core_capabilities {
@@ -336,12 +340,18 @@ inline constexpr db::gate_info gate1{{0x1, 0, true, cpuid_output::ecx}, 18, true
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_PLATFORM_DCA_CAP"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Type0Enable", .id = "type0_enable", .description = "The platform supports DCA of type 0. coreboot sets it if CPUID announces DCA.", .bits = "0", .mask = 0x1, .access = access_mode::unknown, .basis = {"coreboot; VirtualBox", false, false}},
+};
 }  // namespace platform_dca_cap
 
 namespace cpu_dca_cap {
 inline constexpr db::gate_info gate1{{0x1, 0, true, cpuid_output::ecx}, 18, true};
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_CPU_DCA_CAP"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "PrefetchHint", .id = "prefetch_hint", .description = "The CPU can fetch a line when a device says that it has written it.", .bits = "0", .mask = 0x1, .access = access_mode::ro, .basis = {"ia32-doc; VirtualBox", false, false}},
 };
 }  // namespace cpu_dca_cap
 
@@ -365,6 +375,9 @@ namespace monitor_filter_size {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_MONITOR_FILTER_SIZE"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Size", .id = "size", .description = "The coherence line of the system, usually 64 bytes.", .bits = "15:0", .mask = 0xffff, .access = access_mode::unknown, .unit = "B", .basis = {"VirtualBox", true, false}},
+};
 }  // namespace monitor_filter_size
 
 namespace misc_features_enables {
@@ -386,7 +399,7 @@ inline constexpr db::register_info registers[] = {
     {.name = "MSR_MISC_FEATURE_CONTROL", .id = "misc_feature_control_knl", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Turns Xeon Phi's two hardware prefetchers off.", .at = {0x1a4}, .access = access_mode::rw, .scope = "core", .models = models::knights_landing, .basis = {"TianoCore EDK II, MdePkg", true, false}, .fields = rows_of(misc_feature_control_knl::fields)},
     {.name = "MSR_FEATURE_CONFIG", .id = "feature_config", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Lets firmware take the AES instructions away.", .at = {0x13c}, .access = access_mode::rw, .scope = "core", .models = models::intel, .basis = {"TianoCore EDK II, MdePkg", true, false}, .fields = rows_of(feature_config::fields)},
     {.name = "MSR_CORE_UARCH_CTL", .id = "core_uarch_ctl", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Tunes the large cores' reliability features.", .at = {0x541}, .access = access_mode::rw, .scope = "core", .models = models::since_icelake, .basis = {"CoreFreq; msr-safe allowlists", false, false}, .fields = rows_of(core_uarch_ctl::fields)},
-    {.name = "IA32_HRESET_ENABLE", .id = "hreset_enable", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Says which histories HRESET may clear, so that one task's behaviour does not colour the next one's.", .at = {0x17da}, .access = access_mode::rw, .scope = "thread", .models = models::since_alderlake, .basis = {"msr-safe allowlists", true, false}, .gate = &hreset_enable::gate1},
+    {.name = "IA32_HRESET_ENABLE", .id = "hreset_enable", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Says which histories HRESET may clear, so that one task's behaviour does not colour the next one's.", .at = {0x17da}, .access = access_mode::rw, .scope = "thread", .models = models::since_alderlake, .basis = {"msr-safe allowlists; A Linux patch that is not known to be merged", false, false}, .gate = &hreset_enable::gate1, .fields = rows_of(hreset_enable::fields)},
     {.name = "IA32_CORE_CAPABILITIES", .id = "core_capabilities", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Announces features whose details depend on the model.", .at = {0xcf}, .access = access_mode::ro, .scope = "unknown", .models = models::intel, .basis = {"Linux 6.12; Xen; Intel TDX module 1.5", false, false}, .gate = &core_capabilities::gate1, .aliases = rows_of(core_capabilities::aliases), .fields = rows_of(core_capabilities::fields)},
     {.name = "MSR_MEMORY_CTRL", .id = "memory_ctrl", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Forbids atomic operations that would lock the whole bus.", .at = {0x33}, .access = access_mode::rw, .scope = "core", .models = models::intel, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg", false, false}, .aliases = rows_of(memory_ctrl::aliases), .fields = rows_of(memory_ctrl::fields)},
     {.name = "IA32_MISC_PACKAGE_CTLS", .id = "misc_package_ctls", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Blurs the energy counters, so that they cannot leak secrets (Platypus).", .at = {0xbc}, .access = access_mode::rw, .scope = "package", .models = models::intel, .basis = {"Xen; Intel TDX module 1.5", false, false}, .fields = rows_of(misc_package_ctls::fields)},
@@ -402,10 +415,10 @@ inline constexpr db::register_info registers[] = {
     {.name = "IA32_MCU_ENUMERATION", .id = "mcu_enumeration", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Describes how this CPU loads microcode.", .at = {0x7b}, .access = access_mode::unknown, .scope = "unknown", .models = models::intel, .basis = {"Linux after 6.12", true, false}, .aliases = rows_of(mcu_enumeration::aliases), .fields = rows_of(mcu_enumeration::fields)},
     {.name = "IA32_MCU_STAGING_MBOX_ADDR", .id = "mcu_staging_mbox_addr", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Finds the mailbox through which microcode is staged.", .at = {0x7a5}, .access = access_mode::ro, .scope = "unknown", .models = models::intel, .basis = {"Linux after 6.12", true, false}, .aliases = rows_of(mcu_staging_mbox_addr::aliases), .fields = rows_of(mcu_staging_mbox_addr::fields)},
     {.name = "IA32_MCU_CONTROL", .id = "mcu_control", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Lets firmware forbid microcode updates.", .at = {0x1406}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"Xen", true, false}, .fields = rows_of(mcu_control::fields)},
-    {.name = "IA32_PLATFORM_DCA_CAP", .id = "platform_dca_cap", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Tells whether the platform lets devices push data into the CPU's cache (DCA).", .at = {0x1f8}, .access = access_mode::ro, .scope = "unknown", .models = models::intel, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}, .gate = &platform_dca_cap::gate1, .aliases = rows_of(platform_dca_cap::aliases)},
-    {.name = "IA32_CPU_DCA_CAP", .id = "cpu_dca_cap", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Tells whether the CPU takes a device's hint to prefetch (DCA).", .at = {0x1f9}, .access = access_mode::ro, .scope = "unknown", .models = models::intel, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5", false, false}, .gate = &cpu_dca_cap::gate1, .aliases = rows_of(cpu_dca_cap::aliases)},
+    {.name = "IA32_PLATFORM_DCA_CAP", .id = "platform_dca_cap", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Tells whether the platform lets devices push data into the CPU's cache (DCA).", .at = {0x1f8}, .access = access_mode::unknown, .scope = "unknown", .models = models::intel, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5; VirtualBox", false, false}, .gate = &platform_dca_cap::gate1, .aliases = rows_of(platform_dca_cap::aliases), .fields = rows_of(platform_dca_cap::fields)},
+    {.name = "IA32_CPU_DCA_CAP", .id = "cpu_dca_cap", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Tells whether the CPU takes a device's hint to prefetch (DCA).", .at = {0x1f9}, .access = access_mode::ro, .scope = "unknown", .models = models::intel, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; coreboot; Intel TDX module 1.5; VirtualBox", false, false}, .gate = &cpu_dca_cap::gate1, .aliases = rows_of(cpu_dca_cap::aliases), .fields = rows_of(cpu_dca_cap::fields)},
     {.name = "IA32_DCA_0_CAP", .id = "dca0_cap", .name_space = "msrreg::intel", .header = "intel_platform", .description = "The state of direct cache access, in which devices make the CPU prefetch what they wrote.", .at = {0x1fa}, .access = access_mode::rw, .scope = "unknown", .models = models::intel, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; coreboot", false, false}, .gate = &dca0_cap::gate1, .aliases = rows_of(dca0_cap::aliases), .fields = rows_of(dca0_cap::fields)},
-    {.name = "IA32_MONITOR_FILTER_SIZE", .id = "monitor_filter_size", .name_space = "msrreg::intel", .header = "intel_platform", .description = "The size of the address range that MONITOR watches, which firmware sets to suit the system.", .at = {0x6}, .access = access_mode::unknown, .scope = "unknown", .models = models::intel, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; coreboot", false, false}, .aliases = rows_of(monitor_filter_size::aliases)},
+    {.name = "IA32_MONITOR_FILTER_SIZE", .id = "monitor_filter_size", .name_space = "msrreg::intel", .header = "intel_platform", .description = "The size of the address range that MONITOR watches, which firmware sets to suit the system.", .at = {0x6}, .access = access_mode::unknown, .scope = "unknown", .models = models::intel, .basis = {"TianoCore EDK II, MdePkg; ia32-doc; coreboot; VirtualBox", false, false}, .aliases = rows_of(monitor_filter_size::aliases), .fields = rows_of(monitor_filter_size::fields)},
     {.name = "MSR_MISC_FEATURES_ENABLES", .id = "misc_features_enables", .name_space = "msrreg::intel", .header = "intel_platform", .description = "Changes which instructions user code may run.", .at = {0x140}, .access = access_mode::rw, .scope = "thread", .models = models::intel, .basis = {"Linux 6.12; Xen; TianoCore EDK II, MdePkg", false, false}, .fields = rows_of(misc_features_enables::fields)},
 };
 

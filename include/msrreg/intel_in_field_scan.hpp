@@ -203,8 +203,12 @@ struct saf_ctrl {
   static constexpr msr_id msr{"MSR_SAF_CTRL", 0x4f0, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
+  /// Writing 1 drops the chunks that protected memory holds.
+  static constexpr field<saf_ctrl, bits<0>, access_mode::unknown>
+      invalidate_stride{"InvalidateStride"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(invalidate_stride);
   }
 };
 
@@ -243,8 +247,11 @@ struct array_status {
   static constexpr msr_id msr{"MSR_ARRAY_STATUS", 0x2d7, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
+  /// An array is faulty.
+  static constexpr field<array_status, bits<0>, access_mode::unknown> fail{"Fail"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(fail);
   }
 };
 
@@ -395,8 +402,12 @@ struct sbaf_ctrl {
   static constexpr msr_id msr{"MSR_SBAF_CTRL", 0x4f8, access_mode::unknown};
   static constexpr const char* models = "since-sapphirerapids,sierraforest,clearwaterforest";
 
+  /// Writing 1 drops the chunks that protected memory holds.
+  static constexpr field<sbaf_ctrl, bits<0>, access_mode::unknown>
+      invalidate_stride{"InvalidateStride"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(invalidate_stride);
   }
 };
 

@@ -124,8 +124,11 @@ struct pmc_gp_cfg_b {
   static constexpr const char* models =
       "arrowlake,lunarlake,pantherlake,diamondrapids,clearwaterforest";
 
+  /// One bit for each counter whose overflow reloads this one, placed as in PERF_GLOBAL_CTRL.
+  static constexpr field<pmc_gp_cfg_b, bits<63, 0>> reload_on{"ReloadOn"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(reload_on);
   }
 };
 
@@ -137,8 +140,34 @@ struct pmc_gp_cfg_c {
   static constexpr const char* models =
       "arrowlake,lunarlake,pantherlake,diamondrapids,clearwaterforest";
 
+  /// An overflow writes a record to the buffer at PEBS_BASE. On pantherlake, diamondrapids,
+  /// clearwaterforest.
+  static constexpr field<pmc_gp_cfg_c, bits<63>> pebs_enable{"PebsEnable"};
+  /// Records describe the memory access, with its data source. On pantherlake, diamondrapids,
+  /// clearwaterforest.
+  static constexpr field<pmc_gp_cfg_c, bits<62>> memory_info{"MemoryInfo"};
+  /// Records hold the general-purpose registers. On pantherlake, diamondrapids, clearwaterforest.
+  static constexpr field<pmc_gp_cfg_c, bits<61>> gprs{"Gprs"};
+  /// Records hold the XMM registers. On pantherlake, diamondrapids, clearwaterforest.
+  static constexpr field<pmc_gp_cfg_c, bits<49>> xmm{"Xmm"};
+  /// Records hold the last branches; Linux sets both bits for that. On pantherlake, diamondrapids,
+  /// clearwaterforest.
+  static constexpr field<pmc_gp_cfg_c, bits<41, 40>> lbr{"Lbr"};
+  /// Records hold PERF_METRICS. On pantherlake, diamondrapids, clearwaterforest.
+  static constexpr field<pmc_gp_cfg_c, bits<38>> metrics{"Metrics"};
+  /// Records hold the values of fixed counters. On pantherlake, diamondrapids, clearwaterforest.
+  static constexpr field<pmc_gp_cfg_c, bits<37>> fixed_counters{"FixedCounters"};
+  /// Records hold the values of general-purpose counters. On pantherlake, diamondrapids,
+  /// clearwaterforest.
+  static constexpr field<pmc_gp_cfg_c, bits<36>> general_counters{"GeneralCounters"};
+  /// This counter's value may appear in records. On pantherlake, diamondrapids, clearwaterforest.
+  static constexpr field<pmc_gp_cfg_c, bits<35>> allow_in_records{"AllowInRecords"};
+  /// What the counter restarts from: the sampling period, negated.
+  static constexpr field<pmc_gp_cfg_c, bits<31, 0>> reload{"Reload"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(pebs_enable, memory_info, gprs, xmm, lbr, metrics, fixed_counters, general_counters,
+        allow_in_records, reload);
   }
 };
 
@@ -168,8 +197,11 @@ struct pmc_fx_cfg_b {
   static constexpr const char* models =
       "arrowlake,lunarlake,pantherlake,diamondrapids,clearwaterforest";
 
+  /// One bit for each counter whose overflow reloads this one, placed as in PERF_GLOBAL_CTRL.
+  static constexpr field<pmc_fx_cfg_b, bits<63, 0>> reload_on{"ReloadOn"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(reload_on);
   }
 };
 
@@ -181,8 +213,34 @@ struct pmc_fx_cfg_c {
   static constexpr const char* models =
       "arrowlake,lunarlake,pantherlake,diamondrapids,clearwaterforest";
 
+  /// An overflow writes a record to the buffer at PEBS_BASE. On pantherlake, diamondrapids,
+  /// clearwaterforest.
+  static constexpr field<pmc_fx_cfg_c, bits<63>> pebs_enable{"PebsEnable"};
+  /// Records describe the memory access, with its data source. On pantherlake, diamondrapids,
+  /// clearwaterforest.
+  static constexpr field<pmc_fx_cfg_c, bits<62>> memory_info{"MemoryInfo"};
+  /// Records hold the general-purpose registers. On pantherlake, diamondrapids, clearwaterforest.
+  static constexpr field<pmc_fx_cfg_c, bits<61>> gprs{"Gprs"};
+  /// Records hold the XMM registers. On pantherlake, diamondrapids, clearwaterforest.
+  static constexpr field<pmc_fx_cfg_c, bits<49>> xmm{"Xmm"};
+  /// Records hold the last branches; Linux sets both bits for that. On pantherlake, diamondrapids,
+  /// clearwaterforest.
+  static constexpr field<pmc_fx_cfg_c, bits<41, 40>> lbr{"Lbr"};
+  /// Records hold PERF_METRICS. On pantherlake, diamondrapids, clearwaterforest.
+  static constexpr field<pmc_fx_cfg_c, bits<38>> metrics{"Metrics"};
+  /// Records hold the values of fixed counters. On pantherlake, diamondrapids, clearwaterforest.
+  static constexpr field<pmc_fx_cfg_c, bits<37>> fixed_counters{"FixedCounters"};
+  /// Records hold the values of general-purpose counters. On pantherlake, diamondrapids,
+  /// clearwaterforest.
+  static constexpr field<pmc_fx_cfg_c, bits<36>> general_counters{"GeneralCounters"};
+  /// This counter's value may appear in records. On pantherlake, diamondrapids, clearwaterforest.
+  static constexpr field<pmc_fx_cfg_c, bits<35>> allow_in_records{"AllowInRecords"};
+  /// What the counter restarts from: the sampling period, negated.
+  static constexpr field<pmc_fx_cfg_c, bits<31, 0>> reload{"Reload"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(pebs_enable, memory_info, gprs, xmm, lbr, metrics, fixed_counters, general_counters,
+        allow_in_records, reload);
   }
 };
 

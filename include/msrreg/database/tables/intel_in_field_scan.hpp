@@ -88,6 +88,12 @@ inline constexpr db::field_info fields[] = {
 };
 }  // namespace scan_status
 
+namespace saf_ctrl {
+inline constexpr db::field_info fields[] = {
+    {.name = "InvalidateStride", .id = "invalidate_stride", .description = "Writing 1 drops the chunks that protected memory holds.", .bits = "0", .mask = 0x1, .access = access_mode::unknown},
+};
+}  // namespace saf_ctrl
+
 namespace array_bist {
 inline constexpr db::field_info fields[] = {
     {.name = "CtrlResult", .id = "failed", .description = "An array is faulty.", .bits = "63", .mask = 0x8000'0000'0000'0000},
@@ -95,6 +101,12 @@ inline constexpr db::field_info fields[] = {
     {.name = "ArrayBitmask", .id = "array_bitmask", .description = "The arrays that are still to be tested.", .bits = "31:0", .mask = 0xffff'ffff},
 };
 }  // namespace array_bist
+
+namespace array_status {
+inline constexpr db::field_info fields[] = {
+    {.name = "Fail", .id = "fail", .description = "An array is faulty.", .bits = "0", .mask = 0x1, .access = access_mode::unknown},
+};
+}  // namespace array_status
 
 namespace copy_sbaf_hashes {
 inline constexpr db::field_info fields[] = {
@@ -144,6 +156,12 @@ inline constexpr db::field_info fields[] = {
 };
 }  // namespace sbaf_status
 
+namespace sbaf_ctrl {
+inline constexpr db::field_info fields[] = {
+    {.name = "InvalidateStride", .id = "invalidate_stride", .description = "Writing 1 drops the chunks that protected memory holds.", .bits = "0", .mask = 0x1, .access = access_mode::unknown},
+};
+}  // namespace sbaf_ctrl
+
 inline constexpr db::register_info registers[] = {
     {.name = "MSR_INTEGRITY_CAPABILITIES", .id = "integrity_capabilities", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Lists the in-field tests that this CPU has.", .at = {0x2d9}, .access = access_mode::ro, .scope = "module", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(integrity_capabilities::aliases), .fields = rows_of(integrity_capabilities::fields)},
     {.name = "MSR_COPY_SCAN_HASHES", .id = "copy_scan_hashes", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Starts loading a scan image, by copying its hashes to protected memory.", .at = {0x2c2}, .access = access_mode::wo, .scope = "die", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12; msr-safe allowlists", false, false}, .fields = rows_of(copy_scan_hashes::fields)},
@@ -152,17 +170,17 @@ inline constexpr db::register_info registers[] = {
     {.name = "MSR_CHUNKS_AUTHENTICATION_STATUS", .id = "chunks_authentication_status", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "How much of the scan image has been loaded.", .at = {0x2c5}, .access = access_mode::ro, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(chunks_authentication_status::fields)},
     {.name = "MSR_ACTIVATE_SCAN", .id = "activate_scan", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Runs a scan when every thread of the core has written it.", .at = {0x2c6}, .access = access_mode::wo, .scope = "thread", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(activate_scan::fields)},
     {.name = "MSR_SCAN_STATUS", .id = "scan_status", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "The result of the last scan.", .at = {0x2c7}, .access = access_mode::ro, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(scan_status::fields)},
-    {.name = "MSR_SAF_CTRL", .id = "saf_ctrl", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Discards the loaded scan chunks, to make room for the next ones.", .at = {0x4f0}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}},
+    {.name = "MSR_SAF_CTRL", .id = "saf_ctrl", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Discards the loaded scan chunks, to make room for the next ones.", .at = {0x4f0}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(saf_ctrl::fields)},
     {.name = "MSR_ARRAY_BIST", .id = "array_bist", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Runs the self-test of a core's arrays when written, and then holds its progress.", .at = {0x105}, .access = access_mode::rw, .scope = "core", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(array_bist::fields)},
     {.name = "MSR_ARRAY_TRIGGER", .id = "array_trigger", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Runs the self-test of the arrays on Atom servers. Writing 0 tests them all.", .at = {0x2d6}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}},
-    {.name = "MSR_ARRAY_STATUS", .id = "array_status", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "The result of the test that ARRAY_TRIGGER started.", .at = {0x2d7}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}},
+    {.name = "MSR_ARRAY_STATUS", .id = "array_status", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "The result of the test that ARRAY_TRIGGER started.", .at = {0x2d7}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(array_status::fields)},
     {.name = "MSR_COPY_SBAF_HASHES", .id = "copy_sbaf_hashes", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Starts loading a functional test image, by copying its hashes to protected memory.", .at = {0x2b8}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(copy_sbaf_hashes::fields)},
     {.name = "MSR_SBAF_HASHES_STATUS", .id = "sbaf_hashes_status", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "How the copy of a functional test's hashes went, and the shape of the image.", .at = {0x2b9}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(sbaf_hashes_status::fields)},
     {.name = "MSR_AUTHENTICATE_AND_COPY_SBAF_CHUNK", .id = "authenticate_and_copy_sbaf_chunk", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Checks one piece of a functional test against its hash, and copies it to protected memory.", .at = {0x2ba}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}},
     {.name = "MSR_SBAF_CHUNKS_AUTHENTICATION_STATUS", .id = "sbaf_chunks_authentication_status", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "How much of the functional test image has been loaded.", .at = {0x2bb}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(sbaf_chunks_authentication_status::fields)},
     {.name = "MSR_ACTIVATE_SBAF", .id = "activate_sbaf", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Runs a functional test when every thread of the core has written it.", .at = {0x2bc}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(activate_sbaf::fields)},
     {.name = "MSR_SBAF_STATUS", .id = "sbaf_status", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "The result of the last functional test.", .at = {0x2bd}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(sbaf_status::fields)},
-    {.name = "MSR_SBAF_CTRL", .id = "sbaf_ctrl", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Discards the loaded functional test chunks, to make room for the next ones.", .at = {0x4f8}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}},
+    {.name = "MSR_SBAF_CTRL", .id = "sbaf_ctrl", .name_space = "msrreg::intel", .header = "intel_in_field_scan", .description = "Discards the loaded functional test chunks, to make room for the next ones.", .at = {0x4f8}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_sapphirerapids | models::sierraforest | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .fields = rows_of(sbaf_ctrl::fields)},
 };
 
 }  // namespace msrreg::detail::tables::intel_in_field_scan

@@ -49,11 +49,26 @@ namespace pmc_gp_cfg_b {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_PMC_V6_GP{n}_CFG_B"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "ReloadOn", .id = "reload_on", .description = "One bit for each counter whose overflow reloads this one, placed as in PERF_GLOBAL_CTRL.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff},
+};
 }  // namespace pmc_gp_cfg_b
 
 namespace pmc_gp_cfg_c {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_PMC_V6_GP{n}_CFG_C"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "PebsEnable", .id = "pebs_enable", .description = "An overflow writes a record to the buffer at PEBS_BASE.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "63", .mask = 0x8000'0000'0000'0000},
+    {.name = "MemoryInfo", .id = "memory_info", .description = "Records describe the memory access, with its data source.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "62", .mask = 0x4000'0000'0000'0000},
+    {.name = "Gprs", .id = "gprs", .description = "Records hold the general-purpose registers.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "61", .mask = 0x2000'0000'0000'0000},
+    {.name = "Xmm", .id = "xmm", .description = "Records hold the XMM registers.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "49", .mask = 0x2'0000'0000'0000},
+    {.name = "Lbr", .id = "lbr", .description = "Records hold the last branches; Linux sets both bits for that.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "41:40", .mask = 0x300'0000'0000},
+    {.name = "Metrics", .id = "metrics", .description = "Records hold PERF_METRICS.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "38", .mask = 0x40'0000'0000},
+    {.name = "FixedCounters", .id = "fixed_counters", .description = "Records hold the values of fixed counters.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "37", .mask = 0x20'0000'0000},
+    {.name = "GeneralCounters", .id = "general_counters", .description = "Records hold the values of general-purpose counters.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "36", .mask = 0x10'0000'0000},
+    {.name = "AllowInRecords", .id = "allow_in_records", .description = "This counter's value may appear in records.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "35", .mask = 0x8'0000'0000},
+    {.name = "Reload", .id = "reload", .description = "What the counter restarts from: the sampling period, negated.", .bits = "31:0", .mask = 0xffff'ffff},
 };
 }  // namespace pmc_gp_cfg_c
 
@@ -70,11 +85,26 @@ namespace pmc_fx_cfg_b {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_PMC_V6_FX{n}_CFG_B"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "ReloadOn", .id = "reload_on", .description = "One bit for each counter whose overflow reloads this one, placed as in PERF_GLOBAL_CTRL.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff},
+};
 }  // namespace pmc_fx_cfg_b
 
 namespace pmc_fx_cfg_c {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_PMC_V6_FX{n}_CFG_C"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "PebsEnable", .id = "pebs_enable", .description = "An overflow writes a record to the buffer at PEBS_BASE.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "63", .mask = 0x8000'0000'0000'0000},
+    {.name = "MemoryInfo", .id = "memory_info", .description = "Records describe the memory access, with its data source.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "62", .mask = 0x4000'0000'0000'0000},
+    {.name = "Gprs", .id = "gprs", .description = "Records hold the general-purpose registers.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "61", .mask = 0x2000'0000'0000'0000},
+    {.name = "Xmm", .id = "xmm", .description = "Records hold the XMM registers.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "49", .mask = 0x2'0000'0000'0000},
+    {.name = "Lbr", .id = "lbr", .description = "Records hold the last branches; Linux sets both bits for that.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "41:40", .mask = 0x300'0000'0000},
+    {.name = "Metrics", .id = "metrics", .description = "Records hold PERF_METRICS.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "38", .mask = 0x40'0000'0000},
+    {.name = "FixedCounters", .id = "fixed_counters", .description = "Records hold the values of fixed counters.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "37", .mask = 0x20'0000'0000},
+    {.name = "GeneralCounters", .id = "general_counters", .description = "Records hold the values of general-purpose counters.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "36", .mask = 0x10'0000'0000},
+    {.name = "AllowInRecords", .id = "allow_in_records", .description = "This counter's value may appear in records.", .models = models::pantherlake | models::diamondrapids | models::clearwaterforest, .bits = "35", .mask = 0x8'0000'0000},
+    {.name = "Reload", .id = "reload", .description = "What the counter restarts from: the sampling period, negated.", .bits = "31:0", .mask = 0xffff'ffff},
 };
 }  // namespace pmc_fx_cfg_c
 
@@ -113,11 +143,11 @@ inline constexpr db::field_info fields[] = {
 inline constexpr db::register_info registers[] = {
     {.name = "IA32_PMC_GP{n}_CTR", .id = "pmc_gp_ctr", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "General-purpose counter {n} at its version 6 address, which reaches the counters past the eighth.", .at = {0x1900}, .count = 0xa, .stride = 0x4, .access = access_mode::rw, .scope = "thread", .models = models::arrowlake | models::lunarlake | models::pantherlake | models::diamondrapids | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(pmc_gp_ctr::aliases), .fields = rows_of(pmc_gp_ctr::fields)},
     {.name = "IA32_PMC_GP{n}_CFG_A", .id = "pmc_gp_cfg_a", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "Event selector {n} at its version 6 address.", .at = {0x1901}, .count = 0xa, .stride = 0x4, .access = access_mode::rw, .scope = "thread", .models = models::arrowlake | models::lunarlake | models::pantherlake | models::diamondrapids | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(pmc_gp_cfg_a::aliases), .fields = rows_of(pmc_gp_cfg_a::fields)},
-    {.name = "IA32_PMC_GP{n}_CFG_B", .id = "pmc_gp_cfg_b", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "Which counters' overflows reload general-purpose counter {n}.", .at = {0x1902}, .count = 0xa, .stride = 0x4, .access = access_mode::rw, .scope = "unknown", .models = models::arrowlake | models::lunarlake | models::pantherlake | models::diamondrapids | models::clearwaterforest, .basis = {"Linux after 6.12", true, true}, .aliases = rows_of(pmc_gp_cfg_b::aliases)},
-    {.name = "IA32_PMC_GP{n}_CFG_C", .id = "pmc_gp_cfg_c", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "The reload value and PEBS settings of general-purpose counter {n}.", .at = {0x1903}, .count = 0xa, .stride = 0x4, .access = access_mode::rw, .scope = "unknown", .models = models::arrowlake | models::lunarlake | models::pantherlake | models::diamondrapids | models::clearwaterforest, .basis = {"Linux after 6.12", true, true}, .aliases = rows_of(pmc_gp_cfg_c::aliases)},
+    {.name = "IA32_PMC_GP{n}_CFG_B", .id = "pmc_gp_cfg_b", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "Which counters' overflows reload general-purpose counter {n}.", .at = {0x1902}, .count = 0xa, .stride = 0x4, .access = access_mode::rw, .scope = "unknown", .models = models::arrowlake | models::lunarlake | models::pantherlake | models::diamondrapids | models::clearwaterforest, .basis = {"Linux after 6.12", true, true}, .aliases = rows_of(pmc_gp_cfg_b::aliases), .fields = rows_of(pmc_gp_cfg_b::fields)},
+    {.name = "IA32_PMC_GP{n}_CFG_C", .id = "pmc_gp_cfg_c", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "The reload value and PEBS settings of general-purpose counter {n}.", .at = {0x1903}, .count = 0xa, .stride = 0x4, .access = access_mode::rw, .scope = "unknown", .models = models::arrowlake | models::lunarlake | models::pantherlake | models::diamondrapids | models::clearwaterforest, .basis = {"Linux after 6.12", true, true}, .aliases = rows_of(pmc_gp_cfg_c::aliases), .fields = rows_of(pmc_gp_cfg_c::fields)},
     {.name = "IA32_PMC_FX{n}_CTR", .id = "pmc_fx_ctr", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "Fixed counter {n} at its version 6 address. Efficient cores count top-down slots in the last three.", .at = {0x1980}, .count = 0x7, .stride = 0x4, .access = access_mode::rw, .scope = "thread", .models = models::arrowlake | models::lunarlake | models::pantherlake | models::diamondrapids | models::clearwaterforest, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(pmc_fx_ctr::aliases), .fields = rows_of(pmc_fx_ctr::fields)},
-    {.name = "IA32_PMC_FX{n}_CFG_B", .id = "pmc_fx_cfg_b", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "Which counters' overflows reload fixed counter {n}.", .at = {0x1982}, .count = 0x7, .stride = 0x4, .access = access_mode::rw, .scope = "unknown", .models = models::arrowlake | models::lunarlake | models::pantherlake | models::diamondrapids | models::clearwaterforest, .basis = {"Linux after 6.12", true, true}, .aliases = rows_of(pmc_fx_cfg_b::aliases)},
-    {.name = "IA32_PMC_FX{n}_CFG_C", .id = "pmc_fx_cfg_c", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "The reload value and PEBS settings of fixed counter {n}.", .at = {0x1983}, .count = 0x7, .stride = 0x4, .access = access_mode::rw, .scope = "unknown", .models = models::arrowlake | models::lunarlake | models::pantherlake | models::diamondrapids | models::clearwaterforest, .basis = {"Linux after 6.12", true, true}, .aliases = rows_of(pmc_fx_cfg_c::aliases)},
+    {.name = "IA32_PMC_FX{n}_CFG_B", .id = "pmc_fx_cfg_b", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "Which counters' overflows reload fixed counter {n}.", .at = {0x1982}, .count = 0x7, .stride = 0x4, .access = access_mode::rw, .scope = "unknown", .models = models::arrowlake | models::lunarlake | models::pantherlake | models::diamondrapids | models::clearwaterforest, .basis = {"Linux after 6.12", true, true}, .aliases = rows_of(pmc_fx_cfg_b::aliases), .fields = rows_of(pmc_fx_cfg_b::fields)},
+    {.name = "IA32_PMC_FX{n}_CFG_C", .id = "pmc_fx_cfg_c", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "The reload value and PEBS settings of fixed counter {n}.", .at = {0x1983}, .count = 0x7, .stride = 0x4, .access = access_mode::rw, .scope = "unknown", .models = models::arrowlake | models::lunarlake | models::pantherlake | models::diamondrapids | models::clearwaterforest, .basis = {"Linux after 6.12", true, true}, .aliases = rows_of(pmc_fx_cfg_c::aliases), .fields = rows_of(pmc_fx_cfg_c::fields)},
     {.name = "MSR_RELOAD_FIXED_CTR{n}", .id = "reload_fixed_ctr", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "What fixed counter {n} restarts from after a PEBS record that went into Processor Trace.", .at = {0x1309}, .count = 0x3, .access = access_mode::rw, .scope = "thread", .models = models::since_tremont | models::lakefield | models::alderlake | models::raptorlake | models::meteorlake | models::arrowlake | models::lunarlake | models::pantherlake, .basis = {"Linux 6.12", true, false}, .fields = rows_of(reload_fixed_ctr::fields)},
     {.name = "MSR_RELOAD_PMC{n}", .id = "reload_pmc", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "What general-purpose counter {n} restarts from after a PEBS record that went into Processor Trace.", .at = {0x14c1}, .count = 0x4, .access = access_mode::rw, .scope = "thread", .models = models::since_tremont | models::lakefield | models::alderlake | models::raptorlake | models::meteorlake | models::arrowlake | models::lunarlake | models::pantherlake, .basis = {"Linux 6.12; msr-safe allowlists", false, false}, .fields = rows_of(reload_pmc::fields)},
     {.name = "MSR_SNOOP_RSP_{n}", .id = "snoop_rsp", .name_space = "msrreg::intel", .header = "intel_perfmon_extra", .description = "Chooses which replies to snoops an efficient core counts with event 0x27.", .at = {0x1328}, .count = 0x2, .access = access_mode::rw, .scope = "unknown", .models = models::meteorlake | models::arrowlake | models::lunarlake | models::pantherlake | models::sierraforest | models::grandridge | models::clearwaterforest, .basis = {"Linux 6.12", true, false}},

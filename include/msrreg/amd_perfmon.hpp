@@ -316,8 +316,11 @@ struct perf_tsc {
   static constexpr msr_id msr{"PerfTsc", 0xc001'0280, access_mode::unknown};
   static constexpr const char* models = "bulldozer,jaguar";
 
+  /// Ticks so far. CPUID leaf 0x80000008 gives the width, from 40 bits up.
+  static constexpr field<perf_tsc, bits<63, 0>, access_mode::unknown> count{"Count"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(count);
   }
 };
 

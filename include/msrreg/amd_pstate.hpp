@@ -373,8 +373,17 @@ struct cofvid_ctl {
   static constexpr msr_id msr{"COFVID_CTL", 0xc001'0070, access_mode::rw};
   static constexpr const char* models = "k10,bulldozer";
 
+  /// The P-state that these settings stand for. On bulldozer.
+  static constexpr field<cofvid_ctl, bits<18, 16>> pstate_id{"PstateId"};
+  /// The voltage code to go to; its low seven bits on SVI2 parts.
+  static constexpr field<cofvid_ctl, bits<15, 9>> cpu_vid{"CpuVid"};
+  /// Divides the clock by 2 to this power.
+  static constexpr field<cofvid_ctl, bits<8, 6>> cpu_did{"CpuDid"};
+  /// The clock before the divider, in steps of 100 MHz above 1600.
+  static constexpr field<cofvid_ctl, bits<5, 0>> cpu_fid{"CpuFid"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(pstate_id, cpu_vid, cpu_did, cpu_fid);
   }
 };
 
@@ -493,8 +502,14 @@ struct freq_sensitivity_actual {
   static constexpr msr_id msr{"FREQ_SENSITIVITY_ACTUAL", 0xc001'0080, access_mode::unknown};
   static constexpr const char* models = "bulldozer,jaguar";
 
+  /// Linux uses the two counters only if this is not 0.
+  static constexpr field<freq_sensitivity_actual, bits<63, 56>, access_mode::unknown>
+      class_code{"ClassCode"};
+  /// Its advance over that of the reference is near 1 for a load bound by the core.
+  static constexpr field<freq_sensitivity_actual, bits<55, 0>, access_mode::unknown> count{"Count"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(class_code, count);
   }
 };
 
@@ -505,8 +520,12 @@ struct freq_sensitivity_reference {
   static constexpr msr_id msr{"FREQ_SENSITIVITY_REFERENCE", 0xc001'0081, access_mode::unknown};
   static constexpr const char* models = "bulldozer,jaguar";
 
+  /// Runs freely; only the difference of two readings has a meaning.
+  static constexpr field<freq_sensitivity_reference, bits<55, 0>, access_mode::unknown>
+      count{"Count"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(count);
   }
 };
 
@@ -516,8 +535,11 @@ struct workload_class_config {
   static constexpr msr_id msr{"WORKLOAD_CLASS_CONFIG", 0xc000'0500, access_mode::rw};
   static constexpr const char* models = "zen5";
 
+  /// The hardware classifies the running thread.
+  static constexpr field<workload_class_config, bits<0>> enable{"Enable"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(enable);
   }
 };
 
@@ -538,8 +560,11 @@ struct workload_hrst {
   static constexpr msr_id msr{"WORKLOAD_HRST", 0xc000'0502, access_mode::unknown};
   static constexpr const char* models = "zen5";
 
+  /// Writing 1 forgets what has been seen; Linux does so on every task switch.
+  static constexpr field<workload_hrst, bits<0>, access_mode::unknown> reset{"Reset"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(reset);
   }
 };
 

@@ -35,8 +35,14 @@ struct l3_qos_slow_bw_control {
       /*stride=*/1, /*first=*/0};
   static constexpr const char* models = "since-zen4";
 
+  /// There is no cap. On zen5. Sources: Linux 6.12; Register dumps of real CPUs, published by
+  /// InstLatx64.
+  static constexpr field<l3_qos_slow_bw_control, bits<12>> unlimited{"Unlimited"};
+  /// The cap, in eighths of a GB/s. Before Zen 5, 2048 means none.
+  static constexpr field<l3_qos_slow_bw_control, bits<11, 0>> ceiling{"Ceiling"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(unlimited, ceiling);
   }
 };
 

@@ -98,25 +98,34 @@ struct pkg_energy_stat {
 
 /// Sums a compute unit's power samples; divided by the advance of PerfTsc, it gives mean power.
 /// Also MSR_F15H_CU_PWR_ACCUMULATOR. One per module. Needs CPUID 0x80000007.0.edx[12] = 1. Sources:
-/// Linux 6.12; FreeBSD.
+/// Linux 6.12; FreeBSD; AMD64 Architecture Programmer's Manual: volume 2, chapter 17.
 struct cu_pwr_accumulator {
   static constexpr msr_id msr{"CpuSwPwrAcc", 0xc001'007a, access_mode::unknown};
   static constexpr const char* models = "bulldozer,jaguar";
 
+  /// Its advance per tick of PerfTsc, times ECX of CPUID leaf 0x80000007, is milliwatts. Sources:
+  /// Linux 6.12; AMD64 Architecture Programmer's Manual.
+  static constexpr field<cu_pwr_accumulator, bits<63, 0>, access_mode::unknown> energy{"Energy"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(energy);
   }
 };
 
 /// The value at which CpuSwPwrAcc wraps.
 /// Also MSR_F15H_CU_MAX_PWR_ACCUMULATOR. One per module. Needs CPUID 0x80000007.0.edx[12] = 1.
-/// Sources: Linux 6.12; FreeBSD.
+/// Sources: Linux 6.12; FreeBSD; AMD64 Architecture Programmer's Manual: volume 2, chapter 17.
 struct cu_max_pwr_accumulator {
   static constexpr msr_id msr{"MaxCpuSwPwrAcc", 0xc001'007b, access_mode::unknown};
   static constexpr const char* models = "bulldozer,jaguar";
 
+  /// Add it to a difference of two readings that comes out negative. Sources: Linux 6.12; AMD64
+  /// Architecture Programmer's Manual.
+  static constexpr field<cu_max_pwr_accumulator, bits<63, 0>, access_mode::unknown>
+      energy{"Energy"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(energy);
   }
 };
 

@@ -273,8 +273,11 @@ struct guest_tsc_freq {
   static constexpr msr_id msr{"GUEST_TSC_FREQ", 0xc001'0134, access_mode::unknown};
   static constexpr const char* models = "since-zen3";
 
+  /// The nominal rate; the secrets page has a factor that corrects it. In MHz.
+  static constexpr field<guest_tsc_freq, bits<17, 0>, access_mode::unknown> frequency{"Frequency"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(frequency);
   }
 };
 
@@ -317,8 +320,11 @@ struct svsm_caa {
   static constexpr msr_id msr{"SVSM_CAA", 0xc001'f000, access_mode::unknown};
   static constexpr const char* models = "since-zen3";
 
+  /// Guest physical address of this CPU's calling area. Single source: Linux 6.12.
+  static constexpr field<svsm_caa, bits<63, 0>, access_mode::unknown> address{"Address"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(address);
   }
 };
 

@@ -759,8 +759,11 @@ struct smca_synd1 {
       /*stride=*/16, /*first=*/0};
   static constexpr const char* models = "since-zen4";
 
+  /// As text, the first character is in the lowest byte.
+  static constexpr field<smca_synd1, bits<63, 0>, access_mode::unknown> data{"Data"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(data);
   }
 };
 
@@ -772,8 +775,11 @@ struct smca_synd2 {
       /*stride=*/16, /*first=*/0};
   static constexpr const char* models = "since-zen4";
 
+  /// As text, the first character is in the lowest byte.
+  static constexpr field<smca_synd2, bits<63, 0>, access_mode::unknown> data{"Data"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(data);
   }
 };
 

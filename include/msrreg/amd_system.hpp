@@ -344,8 +344,11 @@ struct patch_loader {
   static constexpr msr_id msr{"PATCH_LOADER", 0xc001'0020, access_mode::unknown};
   static constexpr const char* models = "zen,k8,k10,bobcat,bulldozer,jaguar";
 
+  /// Linear address of the patch, header included. Single source: Linux 6.12.
+  static constexpr field<patch_loader, bits<63, 0>, access_mode::unknown> address{"Address"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(address);
   }
 };
 
@@ -511,8 +514,11 @@ struct s3_resume_eip {
   static constexpr msr_id msr{"S3_RESUME_EIP", 0xc001'10e0, access_mode::unknown};
   static constexpr const char* models = "zen,bulldozer";
 
+  /// The entry point. On Zen a second write faults.
+  static constexpr field<s3_resume_eip, bits<63, 0>, access_mode::unknown> address{"Address"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(address);
   }
 };
 

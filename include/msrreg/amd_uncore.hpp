@@ -90,8 +90,16 @@ struct l2i_perf_ctl {
       /*stride=*/2, /*first=*/0};
   static constexpr const char* models = "jaguar";
 
+  /// The event's number. Single source: Linux 6.12.
+  static constexpr field<l2i_perf_ctl, concat<bits<35, 32>, bits<7, 0>>>
+      event_select{"EventSelect"};
+  /// The counter runs. Single source: Linux 6.12.
+  static constexpr field<l2i_perf_ctl, bits<22>> en{"En"};
+  /// Picks among the variants of the event. Single source: Linux 6.12.
+  static constexpr field<l2i_perf_ctl, bits<15, 8>> unit_mask{"UnitMask"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(event_select, en, unit_mask);
   }
 };
 
@@ -102,8 +110,11 @@ struct l2i_perf_ctr {
       /*stride=*/2, /*first=*/0};
   static constexpr const char* models = "jaguar";
 
+  /// Events so far. Single source: Linux 6.12.
+  static constexpr field<l2i_perf_ctr, bits<47, 0>> events{"CTR"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(events);
   }
 };
 
@@ -181,11 +192,14 @@ struct umc_perf_ctr {
       /*stride=*/2, /*first=*/0};
   static constexpr const char* models = "since-zen4";
 
+  /// The count has reached its top, where it stays. Single source: Linux 6.12:
+  /// arch/x86/events/amd/uncore.c.
+  static constexpr field<umc_perf_ctr, bits<48>> overflow{"Overflow"};
   /// Events so far. Single source: Linux 6.12: arch/x86/events/amd/uncore.c.
   static constexpr field<umc_perf_ctr, bits<47, 0>> events{"CTR"};
 
   static constexpr auto unpack_fields(auto use) {
-    return use(events);
+    return use(overflow, events);
   }
 };
 

@@ -169,6 +169,9 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "PTSC"},
     {.name = "MSR_F15H_PTSC"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Count", .id = "count", .description = "Ticks so far. CPUID leaf 0x80000008 gives the width, from 40 bits up.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .access = access_mode::unknown},
+};
 }  // namespace perf_tsc
 
 inline constexpr db::register_info registers[] = {
@@ -180,7 +183,7 @@ inline constexpr db::register_info registers[] = {
     {.name = "PerfCntrGlobalCtl", .id = "perf_global_ctl", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "Starts and stops several core counters in one write.", .at = {0xc000'0301}, .access = access_mode::rw, .scope = "thread", .models = models::since_zen4, .basis = {"Linux 6.12; LIKWID", false, false}, .gate = &perf_global_ctl::gate1, .aliases = rows_of(perf_global_ctl::aliases), .fields = rows_of(perf_global_ctl::fields)},
     {.name = "PerfCntrGlobalStatusClr", .id = "perf_global_status_clr", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "Acknowledges overflows: each 1 clears that bit of PerfCntrGlobalStatus.", .at = {0xc000'0302}, .access = access_mode::wo, .scope = "thread", .models = models::since_zen4, .basis = {"Linux 6.12; LIKWID", false, false}, .gate = &perf_global_status_clr::gate1, .aliases = rows_of(perf_global_status_clr::aliases), .fields = rows_of(perf_global_status_clr::fields)},
     {.name = "PerfCntrGlobalStatusSet", .id = "perf_global_status_set", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "Restores a guest's overflows: each 1 sets that bit of PerfCntrGlobalStatus.", .at = {0xc000'0303}, .access = access_mode::wo, .scope = "thread", .models = models::since_zen4, .basis = {"Linux 6.12", true, false}, .gate = &perf_global_status_set::gate1, .aliases = rows_of(perf_global_status_set::aliases), .fields = rows_of(perf_global_status_set::fields)},
-    {.name = "PerfTsc", .id = "perf_tsc", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "A timestamp at a constant rate, which the power accumulator is measured against.", .at = {0xc001'0280}, .access = access_mode::unknown, .scope = "unknown", .models = models::bulldozer | models::jaguar, .basis = {"Linux 6.12", true, false}, .gate = &perf_tsc::gate1, .aliases = rows_of(perf_tsc::aliases)},
+    {.name = "PerfTsc", .id = "perf_tsc", .name_space = "msrreg::amd", .header = "amd_perfmon", .description = "A timestamp at a constant rate, which the power accumulator is measured against.", .at = {0xc001'0280}, .access = access_mode::unknown, .scope = "unknown", .models = models::bulldozer | models::jaguar, .basis = {"Linux 6.12", true, false}, .gate = &perf_tsc::gate1, .aliases = rows_of(perf_tsc::aliases), .fields = rows_of(perf_tsc::fields)},
 };
 
 }  // namespace msrreg::detail::tables::amd_perfmon

@@ -237,6 +237,15 @@ inline constexpr db::field_info fields[] = {
 };
 }  // namespace pmgt_misc
 
+namespace cofvid_ctl {
+inline constexpr db::field_info fields[] = {
+    {.name = "PstateId", .id = "pstate_id", .description = "The P-state that these settings stand for.", .models = models::bulldozer, .bits = "18:16", .mask = 0x7'0000},
+    {.name = "CpuVid", .id = "cpu_vid", .description = "The voltage code to go to; its low seven bits on SVI2 parts.", .bits = "15:9", .mask = 0xfe00},
+    {.name = "CpuDid", .id = "cpu_did", .description = "Divides the clock by 2 to this power.", .bits = "8:6", .mask = 0x1c0},
+    {.name = "CpuFid", .id = "cpu_fid", .description = "The clock before the divider, in steps of 100 MHz above 1600.", .bits = "5:0", .mask = 0x3f},
+};
+}  // namespace cofvid_ctl
+
 namespace cofvid_status {
 inline constexpr db::alias_info aliases[] = {
     {.name = "COFVID_STS"},
@@ -303,6 +312,10 @@ inline constexpr db::gate_info gate1{{0x8000'0007, 0, true, cpuid_output::edx}, 
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_AMD64_FREQ_SENSITIVITY_ACTUAL"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "ClassCode", .id = "class_code", .description = "Linux uses the two counters only if this is not 0.", .bits = "63:56", .mask = 0xff00'0000'0000'0000, .access = access_mode::unknown},
+    {.name = "Count", .id = "count", .description = "Its advance over that of the reference is near 1 for a load bound by the core.", .bits = "55:0", .mask = 0xff'ffff'ffff'ffff, .access = access_mode::unknown},
+};
 }  // namespace freq_sensitivity_actual
 
 namespace freq_sensitivity_reference {
@@ -310,11 +323,17 @@ inline constexpr db::gate_info gate1{{0x8000'0007, 0, true, cpuid_output::edx}, 
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_AMD64_FREQ_SENSITIVITY_REFERENCE"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Count", .id = "count", .description = "Runs freely; only the difference of two readings has a meaning.", .bits = "55:0", .mask = 0xff'ffff'ffff'ffff, .access = access_mode::unknown},
+};
 }  // namespace freq_sensitivity_reference
 
 namespace workload_class_config {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_AMD_WORKLOAD_CLASS_CONFIG"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "Enable", .id = "enable", .description = "The hardware classifies the running thread.", .bits = "0", .mask = 0x1},
 };
 }  // namespace workload_class_config
 
@@ -328,6 +347,9 @@ namespace workload_hrst {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_AMD_WORKLOAD_HRST"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Reset", .id = "reset", .description = "Writing 1 forgets what has been seen; Linux does so on every task switch.", .bits = "0", .mask = 0x1, .access = access_mode::unknown},
+};
 }  // namespace workload_hrst
 
 inline constexpr db::register_info registers[] = {
@@ -338,16 +360,16 @@ inline constexpr db::register_info registers[] = {
     {.name = "PStateDef{n}", .id = "pstate_def_k10", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "Frequency, voltage and current of P-state {n}; boost states come first. Family 10h has five slots.", .at = {0xc001'0064}, .count = 0x8, .access = access_mode::rw, .scope = "unknown", .models = models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"Linux 6.12; Xen; coreboot; FreeBSD; CoreFreq", false, false}, .gate = &pstate_def_k10::gate1, .aliases = rows_of(pstate_def_k10::aliases), .fields = rows_of(pstate_def_k10::fields), .derived = rows_of(pstate_def_k10::derived)},
     {.name = "HW_PSTATE_STATUS", .id = "hw_pstate_status", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "The clock that the core runs at this instant, boost included.", .at = {0xc001'0293}, .access = access_mode::ro, .scope = "unknown", .models = models::zen, .basis = {"CoreFreq; LibreHardwareMonitor", false, false}, .aliases = rows_of(hw_pstate_status::aliases), .fields = rows_of(hw_pstate_status::fields), .derived = rows_of(hw_pstate_status::derived)},
     {.name = "PMGT_MISC", .id = "pmgt_misc", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "The part's fixed frequency limits, and the switch for package C6.", .at = {0xc001'0292}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen, .basis = {"AMD openSIL; CoreFreq", false, false}, .fields = rows_of(pmgt_misc::fields)},
-    {.name = "COFVID_CTL", .id = "cofvid_ctl", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "Sets the core's frequency and voltage directly, past the P-state table.", .at = {0xc001'0070}, .access = access_mode::rw, .scope = "unknown", .models = models::k10 | models::bulldozer, .basis = {"coreboot: 4.11 src/vendorcode/amd", true, false}},
+    {.name = "COFVID_CTL", .id = "cofvid_ctl", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "Sets the core's frequency and voltage directly, past the P-state table.", .at = {0xc001'0070}, .access = access_mode::rw, .scope = "unknown", .models = models::k10 | models::bulldozer, .basis = {"coreboot: 4.11 src/vendorcode/amd", true, false}, .fields = rows_of(cofvid_ctl::fields)},
     {.name = "COFVID_STATUS", .id = "cofvid_status", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "The frequency and voltage in force, boost included, and the part's limits.", .at = {0xc001'0071}, .access = access_mode::ro, .scope = "unknown", .models = models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"coreboot; CoreFreq", false, false}, .aliases = rows_of(cofvid_status::aliases), .fields = rows_of(cofvid_status::fields), .derived = rows_of(cofvid_status::derived)},
     {.name = "FIDVID_CTL", .id = "fidvid_ctl", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "PowerNow!: asks for another multiplier or voltage.", .at = {0xc001'0041}, .access = access_mode::rw, .scope = "unknown", .models = models::k7 | models::k8, .basis = {"Linux 6.12; Xen", true, false}, .aliases = rows_of(fidvid_ctl::aliases), .fields = rows_of(fidvid_ctl::fields)},
     {.name = "FIDVID_STATUS", .id = "fidvid_status", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "PowerNow!: the multiplier and voltage in force, at reset and at most.", .at = {0xc001'0042}, .access = access_mode::unknown, .scope = "unknown", .models = models::k7 | models::k8, .basis = {"Linux 6.12; Xen; coreboot", false, false}, .aliases = rows_of(fidvid_status::aliases), .fields = rows_of(fidvid_status::fields)},
     {.name = "CLK_CTL", .id = "clk_ctl", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "Tunes how the Athlon's clock ramps up after a halt. Linux corrects it on later models.", .at = {0xc001'001b}, .access = access_mode::rw, .scope = "unknown", .models = models::k7, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(clk_ctl::aliases)},
-    {.name = "FREQ_SENSITIVITY_ACTUAL", .id = "freq_sensitivity_actual", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "Counts the work that would go faster at a higher clock.", .at = {0xc001'0080}, .access = access_mode::unknown, .scope = "unknown", .models = models::bulldozer | models::jaguar, .basis = {"Linux 6.12", true, false}, .gate = &freq_sensitivity_actual::gate1, .aliases = rows_of(freq_sensitivity_actual::aliases)},
-    {.name = "FREQ_SENSITIVITY_REFERENCE", .id = "freq_sensitivity_reference", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "The count that FREQ_SENSITIVITY_ACTUAL is divided by, to see whether a load is bound by memory.", .at = {0xc001'0081}, .access = access_mode::unknown, .scope = "unknown", .models = models::bulldozer | models::jaguar, .basis = {"Linux 6.12", true, false}, .gate = &freq_sensitivity_reference::gate1, .aliases = rows_of(freq_sensitivity_reference::aliases)},
-    {.name = "WORKLOAD_CLASS_CONFIG", .id = "workload_class_config", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "Turns on the classifier that helps a scheduler choose between classic and dense cores.", .at = {0xc000'0500}, .access = access_mode::rw, .scope = "unknown", .models = models::zen5, .basis = {"Linux after 6.12", true, false}, .aliases = rows_of(workload_class_config::aliases)},
+    {.name = "FREQ_SENSITIVITY_ACTUAL", .id = "freq_sensitivity_actual", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "Counts the work that would go faster at a higher clock.", .at = {0xc001'0080}, .access = access_mode::unknown, .scope = "unknown", .models = models::bulldozer | models::jaguar, .basis = {"Linux 6.12", true, false}, .gate = &freq_sensitivity_actual::gate1, .aliases = rows_of(freq_sensitivity_actual::aliases), .fields = rows_of(freq_sensitivity_actual::fields)},
+    {.name = "FREQ_SENSITIVITY_REFERENCE", .id = "freq_sensitivity_reference", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "The count that FREQ_SENSITIVITY_ACTUAL is divided by, to see whether a load is bound by memory.", .at = {0xc001'0081}, .access = access_mode::unknown, .scope = "unknown", .models = models::bulldozer | models::jaguar, .basis = {"Linux 6.12", true, false}, .gate = &freq_sensitivity_reference::gate1, .aliases = rows_of(freq_sensitivity_reference::aliases), .fields = rows_of(freq_sensitivity_reference::fields)},
+    {.name = "WORKLOAD_CLASS_CONFIG", .id = "workload_class_config", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "Turns on the classifier that helps a scheduler choose between classic and dense cores.", .at = {0xc000'0500}, .access = access_mode::rw, .scope = "unknown", .models = models::zen5, .basis = {"Linux after 6.12", true, false}, .aliases = rows_of(workload_class_config::aliases), .fields = rows_of(workload_class_config::fields)},
     {.name = "WORKLOAD_CLASS_ID", .id = "workload_class_id", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "The class that the hardware has put the running thread in.", .at = {0xc000'0501}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen5, .basis = {"Linux after 6.12", true, false}, .aliases = rows_of(workload_class_id::aliases)},
-    {.name = "WORKLOAD_HRST", .id = "workload_hrst", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "Clears the classifier's history, so that a task is not judged by the one before it.", .at = {0xc000'0502}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen5, .basis = {"Linux after 6.12", true, false}, .aliases = rows_of(workload_hrst::aliases)},
+    {.name = "WORKLOAD_HRST", .id = "workload_hrst", .name_space = "msrreg::amd", .header = "amd_pstate", .description = "Clears the classifier's history, so that a task is not judged by the one before it.", .at = {0xc000'0502}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen5, .basis = {"Linux after 6.12", true, false}, .aliases = rows_of(workload_hrst::aliases), .fields = rows_of(workload_hrst::fields)},
 };
 
 }  // namespace msrreg::detail::tables::amd_pstate

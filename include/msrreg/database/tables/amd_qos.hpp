@@ -24,6 +24,10 @@ inline constexpr db::gate_info gate1{{0x8000'0020, 0, true, cpuid_output::ebx}, 
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_IA32_SMBA_BW_BASE"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Unlimited", .id = "unlimited", .description = "There is no cap.", .models = models::zen5, .bits = "12", .mask = 0x1000, .basis = {"Linux 6.12; Register dumps of real CPUs, published by InstLatx64", false, false}},
+    {.name = "Ceiling", .id = "ceiling", .description = "The cap, in eighths of a GB/s. Before Zen 5, 2048 means none.", .bits = "11:0", .mask = 0xfff},
+};
 }  // namespace l3_qos_slow_bw_control
 
 namespace qos_evt_cfg {
@@ -44,7 +48,7 @@ inline constexpr db::field_info fields[] = {
 
 inline constexpr db::register_info registers[] = {
     {.name = "L3QosBwControl{n}", .id = "l3_qos_bw_control", .name_space = "msrreg::amd", .header = "amd_qos", .description = "Caps the memory bandwidth of the threads in class of service {n}.", .at = {0xc000'0200}, .count = 0x10, .access = access_mode::rw, .scope = "ccx", .models = models::since_zen2, .basis = {"CHIPSEC; Linux 6.12", false, false}, .gate = &l3_qos_bw_control::gate1, .aliases = rows_of(l3_qos_bw_control::aliases), .fields = rows_of(l3_qos_bw_control::fields)},
-    {.name = "L3QosSlowBwControl{n}", .id = "l3_qos_slow_bw_control", .name_space = "msrreg::amd", .header = "amd_qos", .description = "Caps the bandwidth to slow memory, such as CXL, of class of service {n}.", .at = {0xc000'0280}, .count = 0x10, .access = access_mode::rw, .scope = "ccx", .models = models::since_zen4, .basis = {"Linux 6.12", true, false}, .gate = &l3_qos_slow_bw_control::gate1, .aliases = rows_of(l3_qos_slow_bw_control::aliases)},
+    {.name = "L3QosSlowBwControl{n}", .id = "l3_qos_slow_bw_control", .name_space = "msrreg::amd", .header = "amd_qos", .description = "Caps the bandwidth to slow memory, such as CXL, of class of service {n}.", .at = {0xc000'0280}, .count = 0x10, .access = access_mode::rw, .scope = "ccx", .models = models::since_zen4, .basis = {"Linux 6.12", true, false}, .gate = &l3_qos_slow_bw_control::gate1, .aliases = rows_of(l3_qos_slow_bw_control::aliases), .fields = rows_of(l3_qos_slow_bw_control::fields)},
     {.name = "QOS_EVT_CFG{n}", .id = "qos_evt_cfg", .name_space = "msrreg::amd", .header = "amd_qos", .description = "The traffic that bandwidth event {n} counts. Linux calls event 0 total and event 1 local.", .at = {0xc000'0400}, .count = 0x2, .access = access_mode::rw, .scope = "ccx", .models = models::since_zen4, .basis = {"Linux 6.12: arch/x86/kernel/cpu/resctrl/internal.h", true, false}, .gate = &qos_evt_cfg::gate1, .aliases = rows_of(qos_evt_cfg::aliases), .fields = rows_of(qos_evt_cfg::fields)},
 };
 

@@ -92,6 +92,9 @@ inline constexpr db::gate_info gate1{{0x8000'0007, 0, true, cpuid_output::edx}, 
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_F15H_CU_PWR_ACCUMULATOR"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Energy", .id = "energy", .description = "Its advance per tick of PerfTsc, times ECX of CPUID leaf 0x80000007, is milliwatts.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .access = access_mode::unknown, .basis = {"Linux 6.12; AMD64 Architecture Programmer's Manual", false, false}},
+};
 }  // namespace cu_pwr_accumulator
 
 namespace cu_max_pwr_accumulator {
@@ -99,14 +102,17 @@ inline constexpr db::gate_info gate1{{0x8000'0007, 0, true, cpuid_output::edx}, 
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_F15H_CU_MAX_PWR_ACCUMULATOR"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Energy", .id = "energy", .description = "Add it to a difference of two readings that comes out negative.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .access = access_mode::unknown, .basis = {"Linux 6.12; AMD64 Architecture Programmer's Manual", false, false}},
+};
 }  // namespace cu_max_pwr_accumulator
 
 inline constexpr db::register_info registers[] = {
     {.name = "RAPL_PWR_UNIT", .id = "rapl_pwr_unit", .name_space = "msrreg::amd", .header = "amd_rapl", .description = "The scale of the energy counters.", .at = {0xc001'0299}, .access = access_mode::ro, .scope = "unknown", .models = models::zen, .basis = {"CHIPSEC; Linux 6.12", false, false}, .gate = &rapl_pwr_unit::gate1, .aliases = rows_of(rapl_pwr_unit::aliases), .fields = rows_of(rapl_pwr_unit::fields), .derived = rows_of(rapl_pwr_unit::derived)},
     {.name = "CORE_ENERGY_STAT", .id = "core_energy_stat", .name_space = "msrreg::amd", .header = "amd_rapl", .description = "Energy that this core has used. Subtract two readings to get power.", .at = {0xc001'029a}, .access = access_mode::ro, .scope = "core", .models = models::zen, .basis = {"CHIPSEC; Linux 6.12", false, false}, .gate = &core_energy_stat::gate1, .aliases = rows_of(core_energy_stat::aliases), .fields = rows_of(core_energy_stat::fields), .derived = rows_of(core_energy_stat::derived)},
     {.name = "PKG_ENERGY_STAT", .id = "pkg_energy_stat", .name_space = "msrreg::amd", .header = "amd_rapl", .description = "Energy that the whole socket has used. At 32 bits it wraps within minutes under load.", .at = {0xc001'029b}, .access = access_mode::ro, .scope = "package", .models = models::zen, .basis = {"CHIPSEC; Linux 6.12", false, false}, .gate = &pkg_energy_stat::gate1, .aliases = rows_of(pkg_energy_stat::aliases), .fields = rows_of(pkg_energy_stat::fields), .derived = rows_of(pkg_energy_stat::derived)},
-    {.name = "CpuSwPwrAcc", .id = "cu_pwr_accumulator", .name_space = "msrreg::amd", .header = "amd_rapl", .description = "Sums a compute unit's power samples; divided by the advance of PerfTsc, it gives mean power.", .at = {0xc001'007a}, .access = access_mode::unknown, .scope = "module", .models = models::bulldozer | models::jaguar, .basis = {"Linux 6.12; FreeBSD", false, false}, .gate = &cu_pwr_accumulator::gate1, .aliases = rows_of(cu_pwr_accumulator::aliases)},
-    {.name = "MaxCpuSwPwrAcc", .id = "cu_max_pwr_accumulator", .name_space = "msrreg::amd", .header = "amd_rapl", .description = "The value at which CpuSwPwrAcc wraps.", .at = {0xc001'007b}, .access = access_mode::unknown, .scope = "module", .models = models::bulldozer | models::jaguar, .basis = {"Linux 6.12; FreeBSD", false, false}, .gate = &cu_max_pwr_accumulator::gate1, .aliases = rows_of(cu_max_pwr_accumulator::aliases)},
+    {.name = "CpuSwPwrAcc", .id = "cu_pwr_accumulator", .name_space = "msrreg::amd", .header = "amd_rapl", .description = "Sums a compute unit's power samples; divided by the advance of PerfTsc, it gives mean power.", .at = {0xc001'007a}, .access = access_mode::unknown, .scope = "module", .models = models::bulldozer | models::jaguar, .basis = {"Linux 6.12; FreeBSD; AMD64 Architecture Programmer's Manual: volume 2, chapter 17", false, false}, .gate = &cu_pwr_accumulator::gate1, .aliases = rows_of(cu_pwr_accumulator::aliases), .fields = rows_of(cu_pwr_accumulator::fields)},
+    {.name = "MaxCpuSwPwrAcc", .id = "cu_max_pwr_accumulator", .name_space = "msrreg::amd", .header = "amd_rapl", .description = "The value at which CpuSwPwrAcc wraps.", .at = {0xc001'007b}, .access = access_mode::unknown, .scope = "module", .models = models::bulldozer | models::jaguar, .basis = {"Linux 6.12; FreeBSD; AMD64 Architecture Programmer's Manual: volume 2, chapter 17", false, false}, .gate = &cu_max_pwr_accumulator::gate1, .aliases = rows_of(cu_max_pwr_accumulator::aliases), .fields = rows_of(cu_max_pwr_accumulator::fields)},
 };
 
 }  // namespace msrreg::detail::tables::amd_rapl

@@ -178,6 +178,9 @@ namespace guest_tsc_freq {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_AMD64_GUEST_TSC_FREQ"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Frequency", .id = "frequency", .description = "The nominal rate; the secrets page has a factor that corrects it.", .bits = "17:0", .mask = 0x3'ffff, .access = access_mode::unknown, .unit = "MHz"},
+};
 }  // namespace guest_tsc_freq
 
 namespace rmp_cfg {
@@ -204,6 +207,9 @@ namespace svsm_caa {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_SVSM_CAA"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Address", .id = "address", .description = "Guest physical address of this CPU's calling area.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .access = access_mode::unknown, .basis = {"Linux 6.12", true, false}},
+};
 }  // namespace svsm_caa
 
 inline constexpr db::register_info registers[] = {
@@ -212,10 +218,10 @@ inline constexpr db::register_info registers[] = {
     {.name = "VMPAGE_FLUSH", .id = "vm_page_flush", .name_space = "msrreg::amd", .header = "amd_sev", .description = "Flushes one page of a guest's encrypted data from the caches, without a full WBINVD.", .at = {0xc001'011e}, .access = access_mode::wo, .scope = "thread", .models = models::zen, .basis = {"CHIPSEC; Linux 6.12", false, false}, .gate = &vm_page_flush::gate1, .aliases = rows_of(vm_page_flush::aliases), .fields = rows_of(vm_page_flush::fields)},
     {.name = "RMP_BASE", .id = "rmp_base", .name_space = "msrreg::amd", .header = "amd_sev", .description = "Start of the reverse map table, which records who owns each page. Frozen once SNP is on.", .at = {0xc001'0132}, .access = access_mode::rw, .scope = "core", .models = models::since_zen3, .basis = {"CHIPSEC; Linux 6.12; AMD openSIL", false, false}, .gate = &rmp_base::gate1, .aliases = rows_of(rmp_base::aliases), .fields = rows_of(rmp_base::fields)},
     {.name = "RMP_END", .id = "rmp_end", .name_space = "msrreg::amd", .header = "amd_sev", .description = "End of the reverse map table. Frozen once SNP is on.", .at = {0xc001'0133}, .access = access_mode::rw, .scope = "core", .models = models::since_zen3, .basis = {"CHIPSEC; Linux 6.12; AMD openSIL", false, false}, .gate = &rmp_end::gate1, .aliases = rows_of(rmp_end::aliases), .fields = rows_of(rmp_end::fields)},
-    {.name = "GUEST_TSC_FREQ", .id = "guest_tsc_freq", .name_space = "msrreg::amd", .header = "amd_sev", .description = "Tells a guest with a secure TSC how fast it ticks, in MHz.", .at = {0xc001'0134}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_zen3, .basis = {"Linux after 6.12", true, false}, .aliases = rows_of(guest_tsc_freq::aliases)},
+    {.name = "GUEST_TSC_FREQ", .id = "guest_tsc_freq", .name_space = "msrreg::amd", .header = "amd_sev", .description = "Tells a guest with a secure TSC how fast it ticks, in MHz.", .at = {0xc001'0134}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_zen3, .basis = {"Linux after 6.12", true, false}, .aliases = rows_of(guest_tsc_freq::aliases), .fields = rows_of(guest_tsc_freq::fields)},
     {.name = "RMP_CFG", .id = "rmp_cfg", .name_space = "msrreg::amd", .header = "amd_sev", .description = "Splits the reverse map table into segments, so that each can lie near the memory that it covers.", .at = {0xc001'0136}, .access = access_mode::rw, .scope = "unknown", .models = models::zen5, .basis = {"Linux after 6.12", true, false}, .aliases = rows_of(rmp_cfg::aliases), .fields = rows_of(rmp_cfg::fields)},
     {.name = "SECURE_AVIC_CONTROL", .id = "secure_avic_control", .name_space = "msrreg::amd", .header = "amd_sev", .description = "A guest's control over its own protected APIC.", .at = {0xc001'0138}, .access = access_mode::rw, .scope = "unknown", .models = models::zen5, .basis = {"Linux after 6.12", true, false}, .aliases = rows_of(secure_avic_control::aliases), .fields = rows_of(secure_avic_control::fields)},
-    {.name = "SVSM_CAA", .id = "svsm_caa", .name_space = "msrreg::amd", .header = "amd_sev", .description = "Exists only in guests: the address of the page through which they call their secure service module.", .at = {0xc001'f000}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_zen3, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .aliases = rows_of(svsm_caa::aliases)},
+    {.name = "SVSM_CAA", .id = "svsm_caa", .name_space = "msrreg::amd", .header = "amd_sev", .description = "Exists only in guests: the address of the page through which they call their secure service module.", .at = {0xc001'f000}, .access = access_mode::unknown, .scope = "unknown", .models = models::since_zen3, .basis = {"Linux 6.12; TianoCore EDK II, MdePkg", false, false}, .aliases = rows_of(svsm_caa::aliases), .fields = rows_of(svsm_caa::fields)},
 };
 
 }  // namespace msrreg::detail::tables::amd_sev

@@ -543,12 +543,18 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_AMD64_SMCA_MC{n}_SYND1"},
     {.name = "MCA_SYND1"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Data", .id = "data", .description = "As text, the first character is in the lowest byte.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .access = access_mode::unknown},
+};
 }  // namespace smca_synd1
 
 namespace smca_synd2 {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_AMD64_SMCA_MC{n}_SYND2"},
     {.name = "MCA_SYND2"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "Data", .id = "data", .description = "As text, the first character is in the lowest byte.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .access = access_mode::unknown},
 };
 }  // namespace smca_synd2
 
@@ -737,8 +743,8 @@ inline constexpr db::register_info registers[] = {
     {.name = "SMCA_MC{n}_DESTAT", .id = "smca_destat", .name_space = "msrreg::amd", .header = "amd_smca", .description = "Keeps bank {n}'s first deferred error, where a graver one cannot overwrite it.", .at = {0xc000'2008}, .count = 0x40, .stride = 0x10, .access = access_mode::rw, .scope = "unknown", .models = models::zen, .basis = {"CHIPSEC; Linux 6.12; coreboot", false, false}, .gate = &smca_destat::gate1, .aliases = rows_of(smca_destat::aliases), .fields = rows_of(smca_destat::fields)},
     {.name = "SMCA_MC{n}_DEADDR", .id = "smca_deaddr", .name_space = "msrreg::amd", .header = "amd_smca", .description = "Where bank {n}'s deferred error was.", .at = {0xc000'2009}, .count = 0x40, .stride = 0x10, .access = access_mode::rw, .scope = "unknown", .models = models::zen, .basis = {"CHIPSEC; Linux 6.12; coreboot", false, false}, .gate = &smca_deaddr::gate1, .aliases = rows_of(smca_deaddr::aliases), .fields = rows_of(smca_deaddr::fields)},
     {.name = "SMCA_MC{n}_MISC1", .id = "smca_misc1", .name_space = "msrreg::amd", .header = "amd_smca", .description = "A second error counter of bank {n}, if its MISC0 has BlkPtr set. Memory controllers have one.", .at = {0xc000'200a}, .count = 0x40, .stride = 0x10, .access = access_mode::rw, .scope = "unknown", .models = models::zen, .basis = {"CHIPSEC; Linux 6.12; coreboot", false, false}, .gate = &smca_misc1::gate1, .aliases = rows_of(smca_misc1::aliases), .fields = rows_of(smca_misc1::fields)},
-    {.name = "SMCA_MC{n}_SYND1", .id = "smca_synd1", .name_space = "msrreg::amd", .header = "amd_smca", .description = "More about bank {n}'s error; with McaFruTextInMca, the first eight characters of the failing part's name.", .at = {0xc000'200e}, .count = 0x40, .stride = 0x10, .access = access_mode::unknown, .scope = "unknown", .models = models::since_zen4, .basis = {"coreboot", true, false}, .aliases = rows_of(smca_synd1::aliases)},
-    {.name = "SMCA_MC{n}_SYND2", .id = "smca_synd2", .name_space = "msrreg::amd", .header = "amd_smca", .description = "More about bank {n}'s error; with McaFruTextInMca, the last eight characters of the failing part's name.", .at = {0xc000'200f}, .count = 0x40, .stride = 0x10, .access = access_mode::unknown, .scope = "unknown", .models = models::since_zen4, .basis = {"coreboot", true, false}, .aliases = rows_of(smca_synd2::aliases)},
+    {.name = "SMCA_MC{n}_SYND1", .id = "smca_synd1", .name_space = "msrreg::amd", .header = "amd_smca", .description = "More about bank {n}'s error; with McaFruTextInMca, the first eight characters of the failing part's name.", .at = {0xc000'200e}, .count = 0x40, .stride = 0x10, .access = access_mode::unknown, .scope = "unknown", .models = models::since_zen4, .basis = {"coreboot", true, false}, .aliases = rows_of(smca_synd1::aliases), .fields = rows_of(smca_synd1::fields)},
+    {.name = "SMCA_MC{n}_SYND2", .id = "smca_synd2", .name_space = "msrreg::amd", .header = "amd_smca", .description = "More about bank {n}'s error; with McaFruTextInMca, the last eight characters of the failing part's name.", .at = {0xc000'200f}, .count = 0x40, .stride = 0x10, .access = access_mode::unknown, .scope = "unknown", .models = models::since_zen4, .basis = {"coreboot", true, false}, .aliases = rows_of(smca_synd2::aliases), .fields = rows_of(smca_synd2::fields)},
     {.name = "MCA_ADDR_LS", .id = "mca_addr_ls", .name_space = "msrreg::amd", .header = "amd_smca", .description = "The Pentium's machine-check address, kept as another way to bank 0's ADDR.", .at = {0x0}, .access = access_mode::rw, .scope = "unknown", .models = models::zen, .basis = {"CHIPSEC", true, false}, .fields = rows_of(mca_addr_ls::fields)},
     {.name = "MCA_STATUS_LS", .id = "mca_status_ls", .name_space = "msrreg::amd", .header = "amd_smca", .description = "The Pentium's machine-check type, kept as another way to bank 0's STATUS.", .at = {0x1}, .access = access_mode::rw, .scope = "unknown", .models = models::zen, .basis = {"CHIPSEC", true, false}, .fields = rows_of(mca_status_ls::fields), .derived = rows_of(mca_status_ls::derived)},
     {.name = "McaIntrCfg", .id = "mca_intr_cfg", .name_space = "msrreg::amd", .header = "amd_smca", .description = "Which extended APIC vector entries deliver the interrupts of all banks.", .at = {0xc000'0410}, .access = access_mode::rw, .scope = "unknown", .models = models::zen, .basis = {"CHIPSEC; AMD openSIL", false, false}, .fields = rows_of(mca_intr_cfg::fields)},

@@ -188,6 +188,9 @@ namespace patch_loader {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_AMD64_PATCH_LOADER"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Address", .id = "address", .description = "Linear address of the patch, header included.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .access = access_mode::unknown, .basis = {"Linux 6.12", true, false}},
+};
 }  // namespace patch_loader
 
 namespace proc_name_string {
@@ -259,6 +262,12 @@ inline constexpr db::alias_info aliases[] = {
 };
 }  // namespace bist_results
 
+namespace s3_resume_eip {
+inline constexpr db::field_info fields[] = {
+    {.name = "Address", .id = "address", .description = "The entry point. On Zen a second write faults.", .bits = "63:0", .mask = 0xffff'ffff'ffff'ffff, .access = access_mode::unknown},
+};
+}  // namespace s3_resume_eip
+
 inline constexpr db::register_info registers[] = {
     {.name = "HWCR", .id = "hwcr", .name_space = "msrreg::amd", .header = "amd_system", .description = "Assorted switches of the core: boost, the TSC's rate, MWAIT and the SMM lock.", .at = {0xc001'0015}, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::k7 | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"AMD64 Architecture Programmer's Manual; CHIPSEC; Linux 6.12; Xen; coreboot; AMD openSIL", false, false}, .aliases = rows_of(hwcr::aliases), .fields = rows_of(hwcr::fields)},
     {.name = "SYS_CFG", .id = "syscfg", .name_space = "msrreg::amd", .header = "amd_system", .description = "Turns on memory encryption, and the registers that tell DRAM from I/O.", .at = {0xc001'0010}, .access = access_mode::rw, .scope = "core", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; Linux 6.12; Xen; coreboot; AMD openSIL", false, false}, .aliases = rows_of(syscfg::aliases), .fields = rows_of(syscfg::fields)},
@@ -270,7 +279,7 @@ inline constexpr db::register_info registers[] = {
     {.name = "NB_CFG", .id = "nb_cfg", .name_space = "msrreg::amd", .header = "amd_system", .description = "Switches of the on-chip northbridge.", .at = {0xc001'001f}, .access = access_mode::rw, .scope = "unknown", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"Linux 6.12; Xen; coreboot; AMD openSIL", false, false}, .aliases = rows_of(nb_cfg::aliases), .fields = rows_of(nb_cfg::fields)},
     {.name = "NODE_ID", .id = "node_id", .name_space = "msrreg::amd", .header = "amd_system", .description = "Which die of a multi-die package this core is on.", .at = {0xc001'100c}, .access = access_mode::unknown, .scope = "unknown", .models = models::k10 | models::bulldozer, .basis = {"Linux 6.12", true, false}, .gate = &node_id::gate1, .aliases = rows_of(node_id::aliases), .fields = rows_of(node_id::fields)},
     {.name = "PATCH_LEVEL", .id = "patch_level", .name_space = "msrreg::amd", .header = "amd_system", .description = "The revision of the microcode that is running.", .at = {0x8b}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; Linux 6.12; Xen; AMD openSIL", false, false}, .aliases = rows_of(patch_level::aliases), .fields = rows_of(patch_level::fields)},
-    {.name = "PATCH_LOADER", .id = "patch_loader", .name_space = "msrreg::amd", .header = "amd_system", .description = "Loads a microcode patch from the virtual address that is written here.", .at = {0xc001'0020}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"Linux 6.12; Xen; coreboot; AMD openSIL", false, false}, .aliases = rows_of(patch_loader::aliases)},
+    {.name = "PATCH_LOADER", .id = "patch_loader", .name_space = "msrreg::amd", .header = "amd_system", .description = "Loads a microcode patch from the virtual address that is written here.", .at = {0xc001'0020}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"Linux 6.12; Xen; coreboot; AMD openSIL", false, false}, .aliases = rows_of(patch_loader::aliases), .fields = rows_of(patch_loader::fields)},
     {.name = "ProcNameString{n}", .id = "proc_name_string", .name_space = "msrreg::amd", .header = "amd_system", .description = "Part {n} of the brand string that CPUID reports, which firmware writes at boot.", .at = {0xc001'0030}, .count = 0x6, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; AMD openSIL", false, false}, .fields = rows_of(proc_name_string::fields)},
     {.name = "OSVW_ID_Length", .id = "osvw_id_length", .name_space = "msrreg::amd", .header = "amd_system", .description = "How many errata OSVW_Status speaks for.", .at = {0xc001'0140}, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; Linux 6.12; Xen; coreboot; AMD openSIL", false, false}, .gate = &osvw_id_length::gate1, .aliases = rows_of(osvw_id_length::aliases), .fields = rows_of(osvw_id_length::fields)},
     {.name = "OSVW_Status", .id = "osvw_status", .name_space = "msrreg::amd", .header = "amd_system", .description = "Firmware's list of errata that the operating system must work around.", .at = {0xc001'0141}, .access = access_mode::rw, .scope = "thread", .models = models::zen | models::k8 | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; Linux 6.12; Xen; coreboot; AMD openSIL", false, false}, .gate = &osvw_status::gate1, .aliases = rows_of(osvw_status::aliases), .fields = rows_of(osvw_status::fields)},
@@ -280,7 +289,7 @@ inline constexpr db::register_info registers[] = {
     {.name = "HTC", .id = "htc", .name_space = "msrreg::amd", .header = "amd_system", .description = "Hardware thermal control, which holds the cores to a slow P-state above a set temperature.", .at = {0xc001'003e}, .access = access_mode::unknown, .scope = "unknown", .models = models::k10 | models::bobcat | models::bulldozer, .basis = {"AMD openSIL", true, false}},
     {.name = "BIST_RESULTS", .id = "bist_results", .name_space = "msrreg::amd", .header = "amd_system", .description = "What the core's built-in self test found at reset.", .at = {0xc001'0060}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen | models::k10 | models::bobcat | models::bulldozer | models::jaguar, .basis = {"AMD openSIL", true, false}, .aliases = rows_of(bist_results::aliases)},
     {.name = "PSP_ADDR", .id = "psp_addr", .name_space = "msrreg::amd", .header = "amd_system", .description = "Where the registers of the platform security processor are mapped.", .at = {0xc001'10a2}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen | models::bulldozer, .basis = {"coreboot", true, false}},
-    {.name = "S3_RESUME_EIP", .id = "s3_resume_eip", .name_space = "msrreg::amd", .header = "amd_system", .description = "Where firmware starts running after suspend to RAM.", .at = {0xc001'10e0}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen | models::bulldozer, .basis = {"coreboot", true, false}},
+    {.name = "S3_RESUME_EIP", .id = "s3_resume_eip", .name_space = "msrreg::amd", .header = "amd_system", .description = "Where firmware starts running after suspend to RAM.", .at = {0xc001'10e0}, .access = access_mode::unknown, .scope = "unknown", .models = models::zen | models::bulldozer, .basis = {"coreboot", true, false}, .fields = rows_of(s3_resume_eip::fields)},
 };
 
 }  // namespace msrreg::detail::tables::amd_system

@@ -67,11 +67,23 @@ namespace l2i_perf_ctl {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_F16H_L2I_PERF_CTL"},
 };
+inline constexpr db::bit_range pieces1[] = {
+    {35, 32},
+    {7, 0},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "EventSelect", .id = "event_select", .description = "The event's number.", .bits = "35:32,7:0", .mask = 0xf'0000'00ff, .pieces = rows_of(pieces1), .basis = {"Linux 6.12", true, false}},
+    {.name = "En", .id = "en", .description = "The counter runs.", .bits = "22", .mask = 0x40'0000, .basis = {"Linux 6.12", true, false}},
+    {.name = "UnitMask", .id = "unit_mask", .description = "Picks among the variants of the event.", .bits = "15:8", .mask = 0xff00, .basis = {"Linux 6.12", true, false}},
+};
 }  // namespace l2i_perf_ctl
 
 namespace l2i_perf_ctr {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_F16H_L2I_PERF_CTR"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "CTR", .id = "events", .description = "Events so far.", .bits = "47:0", .mask = 0xffff'ffff'ffff, .basis = {"Linux 6.12", true, false}},
 };
 }  // namespace l2i_perf_ctr
 
@@ -130,6 +142,7 @@ inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_F19H_UMC_PERF_CTR"},
 };
 inline constexpr db::field_info fields[] = {
+    {.name = "Overflow", .id = "overflow", .description = "The count has reached its top, where it stays.", .bits = "48", .mask = 0x1'0000'0000'0000, .basis = {"Linux 6.12: arch/x86/events/amd/uncore.c", true, false}},
     {.name = "CTR", .id = "events", .description = "Events so far.", .bits = "47:0", .mask = 0xffff'ffff'ffff, .basis = {"Linux 6.12: arch/x86/events/amd/uncore.c", true, false}},
 };
 }  // namespace umc_perf_ctr
@@ -137,8 +150,8 @@ inline constexpr db::field_info fields[] = {
 inline constexpr db::register_info registers[] = {
     {.name = "ChL3PmcCfg{n}", .id = "l3_perf_ctl", .name_space = "msrreg::amd", .header = "amd_uncore", .description = "Chooses what L3 counter {n} counts, and for which cores and slices.", .at = {0xc001'0230}, .count = 0x6, .stride = 0x2, .access = access_mode::rw, .scope = "ccx", .models = models::zen, .basis = {"CHIPSEC; Linux 6.12", false, false}, .gate = &l3_perf_ctl::gate1, .aliases = rows_of(l3_perf_ctl::aliases), .fields = rows_of(l3_perf_ctl::fields)},
     {.name = "ChL3Pmc{n}", .id = "l3_perf_ctr", .name_space = "msrreg::amd", .header = "amd_uncore", .description = "L3 counter {n}, which the cores of a CCX share.", .at = {0xc001'0231}, .count = 0x6, .stride = 0x2, .access = access_mode::rw, .scope = "ccx", .models = models::zen, .basis = {"CHIPSEC; Linux 6.12", false, false}, .gate = &l3_perf_ctr::gate1, .aliases = rows_of(l3_perf_ctr::aliases), .fields = rows_of(l3_perf_ctr::fields)},
-    {.name = "L2I_PERF_CTL{n}", .id = "l2i_perf_ctl", .name_space = "msrreg::amd", .header = "amd_uncore", .description = "Chooses what counter {n} of the shared L2 counts. Linux uses this name for Zen's L3 too.", .at = {0xc001'0230}, .count = 0x4, .stride = 0x2, .access = access_mode::rw, .scope = "unknown", .models = models::jaguar, .basis = {"Linux 6.12; LIKWID", false, false}, .aliases = rows_of(l2i_perf_ctl::aliases)},
-    {.name = "L2I_PERF_CTR{n}", .id = "l2i_perf_ctr", .name_space = "msrreg::amd", .header = "amd_uncore", .description = "Counter {n} of the shared L2.", .at = {0xc001'0231}, .count = 0x4, .stride = 0x2, .access = access_mode::rw, .scope = "unknown", .models = models::jaguar, .basis = {"Linux 6.12; LIKWID", false, false}, .aliases = rows_of(l2i_perf_ctr::aliases)},
+    {.name = "L2I_PERF_CTL{n}", .id = "l2i_perf_ctl", .name_space = "msrreg::amd", .header = "amd_uncore", .description = "Chooses what counter {n} of the shared L2 counts. Linux uses this name for Zen's L3 too.", .at = {0xc001'0230}, .count = 0x4, .stride = 0x2, .access = access_mode::rw, .scope = "unknown", .models = models::jaguar, .basis = {"Linux 6.12; LIKWID", false, false}, .aliases = rows_of(l2i_perf_ctl::aliases), .fields = rows_of(l2i_perf_ctl::fields)},
+    {.name = "L2I_PERF_CTR{n}", .id = "l2i_perf_ctr", .name_space = "msrreg::amd", .header = "amd_uncore", .description = "Counter {n} of the shared L2.", .at = {0xc001'0231}, .count = 0x4, .stride = 0x2, .access = access_mode::rw, .scope = "unknown", .models = models::jaguar, .basis = {"Linux 6.12; LIKWID", false, false}, .aliases = rows_of(l2i_perf_ctr::aliases), .fields = rows_of(l2i_perf_ctr::fields)},
     {.name = "DF_PERF_CTL{n}", .id = "df_perf_ctl", .name_space = "msrreg::amd", .header = "amd_uncore", .description = "Chooses what counter {n} of the data fabric or northbridge counts. There are four before Zen 4.", .at = {0xc001'0240}, .count = 0x10, .stride = 0x2, .access = access_mode::rw, .scope = "unknown", .models = models::zen | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; Linux 6.12; AMD openSIL", false, false}, .gate = &df_perf_ctl::gate1, .aliases = rows_of(df_perf_ctl::aliases), .fields = rows_of(df_perf_ctl::fields)},
     {.name = "DF_PERF_CTR{n}", .id = "df_perf_ctr", .name_space = "msrreg::amd", .header = "amd_uncore", .description = "Counter {n} of the data fabric or northbridge, which a node's cores share.", .at = {0xc001'0241}, .count = 0x10, .stride = 0x2, .access = access_mode::rw, .scope = "unknown", .models = models::zen | models::bulldozer | models::jaguar, .basis = {"CHIPSEC; Linux 6.12; AMD openSIL", false, false}, .gate = &df_perf_ctr::gate1, .aliases = rows_of(df_perf_ctr::aliases), .fields = rows_of(df_perf_ctr::fields)},
     {.name = "UMC_PERF_CTL{n}", .id = "umc_perf_ctl", .name_space = "msrreg::amd", .header = "amd_uncore", .description = "Chooses what memory controller counter {n} counts. CPUID 0x80000022 says how many there are.", .at = {0xc001'0800}, .count = 0x40, .stride = 0x2, .access = access_mode::rw, .scope = "package", .models = models::since_zen4, .basis = {"Linux 6.12; LIKWID", false, false}, .aliases = rows_of(umc_perf_ctl::aliases), .fields = rows_of(umc_perf_ctl::fields)},

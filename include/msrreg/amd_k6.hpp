@@ -31,8 +31,51 @@ struct k6_uwccr {
   static constexpr msr_id msr{"UWCCR", 0xc000'0085, access_mode::rw};
   static constexpr const char* models = "k6";
 
+  /// Physical address of range 1, a multiple of its size.
+  static constexpr field<k6_uwccr, concat<bits<63, 49>, zeros<17>>> base1{"Base1"};
+  /// The address bits that must equal Base1's.
+  static constexpr field<k6_uwccr, concat<bits<48, 34>, zeros<17>>> mask1{"Mask1"};
+  /// Stores to range 1 are combined.
+  static constexpr field<k6_uwccr, bits<33>> write_combining1{"WC1"};
+  /// Range 1 is not cached.
+  static constexpr field<k6_uwccr, bits<32>> uncached1{"UC1"};
+  /// Physical address of range 0, a multiple of its size.
+  static constexpr field<k6_uwccr, concat<bits<31, 17>, zeros<17>>> base0{"Base0"};
+  /// The address bits that must equal Base0's.
+  static constexpr field<k6_uwccr, concat<bits<16, 2>, zeros<17>>> mask0{"Mask0"};
+  /// Stores to range 0 are combined.
+  static constexpr field<k6_uwccr, bits<1>> write_combining0{"WC0"};
+  /// Range 0 is not cached.
+  static constexpr field<k6_uwccr, bits<0>> uncached0{"UC0"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(base1, mask1, write_combining1, uncached1, base0, mask0, write_combining0,
+        uncached0);
+  }
+
+  template <unsigned Index>
+  static constexpr auto base = detail::element<Index>(base0, base1);
+  static constexpr auto base_at(unsigned index) {
+    return detail::element_at(index, 32, base0, base1);
+  }
+
+  template <unsigned Index>
+  static constexpr auto mask = detail::element<Index>(mask0, mask1);
+  static constexpr auto mask_at(unsigned index) {
+    return detail::element_at(index, 32, mask0, mask1);
+  }
+
+  template <unsigned Index>
+  static constexpr auto write_combining = detail::element<Index>(write_combining0,
+      write_combining1);
+  static constexpr auto write_combining_at(unsigned index) {
+    return detail::element_at(index, 32, write_combining0, write_combining1);
+  }
+
+  template <unsigned Index>
+  static constexpr auto uncached = detail::element<Index>(uncached0, uncached1);
+  static constexpr auto uncached_at(unsigned index) {
+    return detail::element_at(index, 32, uncached0, uncached1);
   }
 };
 
@@ -42,8 +85,13 @@ struct k6_epmr {
   static constexpr msr_id msr{"EPMR", 0xc000'0086, access_mode::rw};
   static constexpr const char* models = "k6";
 
+  /// The first of the 16 ports.
+  static constexpr field<k6_epmr, concat<bits<15, 4>, zeros<4>>> io_base{"IoBase"};
+  /// The ports respond.
+  static constexpr field<k6_epmr, bits<0>> enable{"Enable"};
+
   static constexpr auto unpack_fields(auto use) {
-    return use();
+    return use(io_base, enable);
   }
 };
 

@@ -22,11 +22,25 @@ namespace k6_uwccr {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_K6_UWCCR"},
 };
+inline constexpr db::field_info fields[] = {
+    {.name = "Base1", .id = "base1", .description = "Physical address of range 1, a multiple of its size.", .bits = "63:49", .mask = 0xfffe'0000'0000'0000, .shift = 0x11},
+    {.name = "Mask1", .id = "mask1", .description = "The address bits that must equal Base1's.", .bits = "48:34", .mask = 0x1'fffc'0000'0000, .shift = 0x11},
+    {.name = "WC1", .id = "write_combining1", .description = "Stores to range 1 are combined.", .bits = "33", .mask = 0x2'0000'0000},
+    {.name = "UC1", .id = "uncached1", .description = "Range 1 is not cached.", .bits = "32", .mask = 0x1'0000'0000},
+    {.name = "Base0", .id = "base0", .description = "Physical address of range 0, a multiple of its size.", .bits = "31:17", .mask = 0xfffe'0000, .shift = 0x11},
+    {.name = "Mask0", .id = "mask0", .description = "The address bits that must equal Base0's.", .bits = "16:2", .mask = 0x1'fffc, .shift = 0x11},
+    {.name = "WC0", .id = "write_combining0", .description = "Stores to range 0 are combined.", .bits = "1", .mask = 0x2},
+    {.name = "UC0", .id = "uncached0", .description = "Range 0 is not cached.", .bits = "0", .mask = 0x1},
+};
 }  // namespace k6_uwccr
 
 namespace k6_epmr {
 inline constexpr db::alias_info aliases[] = {
     {.name = "MSR_K6_EPMR"},
+};
+inline constexpr db::field_info fields[] = {
+    {.name = "IoBase", .id = "io_base", .description = "The first of the 16 ports.", .bits = "15:4", .mask = 0xfff0, .shift = 0x4},
+    {.name = "Enable", .id = "enable", .description = "The ports respond.", .bits = "0", .mask = 0x1},
 };
 }  // namespace k6_epmr
 
@@ -44,8 +58,8 @@ inline constexpr db::alias_info aliases[] = {
 
 inline constexpr db::register_info registers[] = {
     {.name = "WHCR", .id = "k6_whcr", .name_space = "msrreg::amd", .header = "amd_k6", .description = "Says in which memory a write miss fills a cache line. This is the layout from the K6-2's stepping 8 on.", .at = {0xc000'0082}, .access = access_mode::rw, .scope = "unknown", .models = models::k6, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(k6_whcr::aliases), .fields = rows_of(k6_whcr::fields)},
-    {.name = "UWCCR", .id = "k6_uwccr", .name_space = "msrreg::amd", .header = "amd_k6", .description = "Two address ranges, one in each half, that are uncached or write-combining.", .at = {0xc000'0085}, .access = access_mode::rw, .scope = "unknown", .models = models::k6, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(k6_uwccr::aliases)},
-    {.name = "EPMR", .id = "k6_epmr", .name_space = "msrreg::amd", .header = "amd_k6", .description = "Opens the I/O port through which PowerNow! changes frequency and voltage.", .at = {0xc000'0086}, .access = access_mode::rw, .scope = "unknown", .models = models::k6, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(k6_epmr::aliases)},
+    {.name = "UWCCR", .id = "k6_uwccr", .name_space = "msrreg::amd", .header = "amd_k6", .description = "Two address ranges, one in each half, that are uncached or write-combining.", .at = {0xc000'0085}, .access = access_mode::rw, .scope = "unknown", .models = models::k6, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(k6_uwccr::aliases), .fields = rows_of(k6_uwccr::fields)},
+    {.name = "EPMR", .id = "k6_epmr", .name_space = "msrreg::amd", .header = "amd_k6", .description = "Opens the I/O port through which PowerNow! changes frequency and voltage.", .at = {0xc000'0086}, .access = access_mode::rw, .scope = "unknown", .models = models::k6, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(k6_epmr::aliases), .fields = rows_of(k6_epmr::fields)},
     {.name = "PSOR", .id = "k6_psor", .name_space = "msrreg::amd", .header = "amd_k6", .description = "Reports the stepping and the clock ratio that the CPU runs with.", .at = {0xc000'0087}, .access = access_mode::unknown, .scope = "unknown", .models = models::k6, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(k6_psor::aliases)},
     {.name = "PFIR", .id = "k6_pfir", .name_space = "msrreg::amd", .header = "amd_k6", .description = "Flushes or invalidates the cached lines of one page.", .at = {0xc000'0088}, .access = access_mode::rw, .scope = "unknown", .models = models::k6, .basis = {"Linux 6.12", true, false}, .aliases = rows_of(k6_pfir::aliases)},
 };

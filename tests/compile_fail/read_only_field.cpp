@@ -1,10 +1,10 @@
 // error: msrreg: this field is read-only
 #include <msrreg/amd_cppc.hpp>
 
-using msrreg::amd::cppc_cap1, msrreg::amd::cppc_req;
+namespace amd = msrreg::amd;
 
 #ifdef MISUSE
-auto caps() { return msrreg::make<cppc_cap1>(cppc_cap1::highest_perf(206)); }
+auto caps() { return msrreg::make<amd::cppc_cap1>(amd::cppc_cap1::highest_perf(206)); }
 #else
-auto request() { return msrreg::make<cppc_req>(cppc_req::max_perf(206)); }
+auto request() { return msrreg::make<amd::cppc_req>(amd::cppc_req::max_perf(206)); }
 #endif

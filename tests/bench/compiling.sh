@@ -10,7 +10,7 @@ including() {
 
 for compiler in g++ clang++-19; do
   slowest=$(for header in msrreg/amd_*.hpp msrreg/intel_*.hpp msrreg/x86_*.hpp; do
-    echo "$(including 2 "$header") $header"
+    echo "$(including 5 "$header") $header"
   done | sort -g | tail -n 1 | cut -d' ' -f2)
   peer=$(including 40 string_view)
   report "compiling amd_cppc.hpp, $compiler" '<string_view>' "$(including 40 msrreg/amd_cppc.hpp)" "$peer" 1

@@ -6,6 +6,7 @@ cd "$MSRREG_SOURCE_DIR/include" || exit
 
 for header in $(find msrreg -name '*.hpp' ! -path 'msrreg/database/tables/*' | sort); do
   echo "#include <$header>" >"$scratch/alone.cpp"
-  run "$@" -std=c++20 -Wall -Wextra -Wconversion -Wpedantic -Werror -I. -fsyntax-only "$scratch/alone.cpp"
+  run "$@" -std=c++20 -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow -Wpedantic -Werror \
+    -I. -fsyntax-only "$scratch/alone.cpp"
   expect "$header compiles alone" test "$status" = 0
 done

@@ -195,8 +195,8 @@ class tracer {
   void notice(record entry, source& from) {
     if (entry.type() == PERF_RECORD_AUX) {  // offset, size, flags
       const bool truncated = (entry.word(2) & PERF_AUX_FLAG_TRUNCATED) != 0;
-      totals_.truncations += truncated ? 1 : 0;
-      totals_.gaps += (entry.word(2) & PERF_AUX_FLAG_PARTIAL) != 0 ? 1 : 0;
+      totals_.truncations += truncated ? 1U : 0U;
+      totals_.gaps += (entry.word(2) & PERF_AUX_FLAG_PARTIAL) != 0 ? 1U : 0U;
       from.may_have_stopped = from.may_have_stopped || truncated;
     } else if (entry.type() == PERF_RECORD_LOST) {
       from.may_have_stopped = true;

@@ -1,14 +1,22 @@
 #!/bin/sh
-# usage: interface.sh cpp|names|fields|models|flags
-# Prints one part of today's interface. A release adds it to the file of that name here:
+# usage: interface.sh headers|cpp|names|fields|models|model_aliases|flags|keys|rig_keys
+# Prints one part of today's interface, given $MSRREG and $MSRREG_GEN; rig_keys needs the rig's zen4.
+# A release adds it to the file of that name here:
 #   interface.sh names | LC_ALL=C sort -uo names.txt - names.txt
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 case $1 in
+headers)
+  cd "$here/../../include"
+  find msrreg -name '*.hpp' | grep -vE '/(core|detail|models)/|/database/(tables|caveats)'
+  ;;
 cpp) cd "$here/../../include/msrreg" && awk -f "$here/cpp_names.awk" amd_*.hpp intel_*.hpp x86_*.hpp ;;
 names) "$MSRREG" list --names ;;
 models) "$MSRREG" list --models | cut -d' ' -f1 ;;
+model_aliases) jq -r '.cpus[].aliases[]?' "$here/../../data/models.json" ;;
 flags) "$here/flags.sh" "$MSRREG" && "$here/flags.sh" "$MSRREG_GEN" ;;
+keys) "$here/json_keys.sh" host ;;
+rig_keys) "$here/json_keys.sh" rig ;;
 fields)
   # One element stands for its array.
   { "$MSRREG" list --json && "$MSRREG" list --json --cpuid; } | jq -rs '

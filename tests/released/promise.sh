@@ -6,10 +6,18 @@
 cd "$MSRREG_SOURCE_DIR/tests/released" || exit
 export LC_ALL=C
 
-for part in names models flags; do
+for part in headers names models model_aliases flags keys; do
   expect "$part.txt is there" test -s $part.txt
   expect_equal "$(./interface.sh $part | sort | comm -13 - $part.txt)" ''
 done
+
+# `msrreg ibs record --phys-addr` made this in the rig, of the three ops of tests/ibs/perf.sh.
+run "$MSRREG" ibs samples -i ibs.data --json
+expect_equal "$status $err" '0 '
+expect_json '[.task, .ip, .linear_address, .physical_address, .latency, .data_source, .branch_target]' \
+  '["ops","0x1000","0x7f0000001040","0x5040",321,"near_ccx_cache",null]
+["ops","0x2000","0x7f0000002000","0x6000",null,"l1",null]
+["ops","0x3000",null,null,null,null,"0x4000"]'
 
 pairs() { awk -F'\t' '{ for (at = 2; at <= NF; ++at) print $1, $at }' | sort -u; }
 { "$MSRREG" list --json && "$MSRREG" list --json --cpuid; } |

@@ -6,10 +6,7 @@ field() { expect_json ".fields[] | select(.id == \"$1\") | $2" "$3"; }
 refused() {
   message=$1
   shift
-  decode "$@"
-  expect_status 2
-  expect_equal "$out" ''
-  expect_err "$message"
+  expect_refusal "$message" decode "$@"
 }
 
 for name in MSR_AMD_CPPC_CAP1 AMD_CPPC_CAP1 cppc_cap1 Msr_Amd_Cppc_Cap1 0xc00102b0 C00102B0 c001_02b0; do

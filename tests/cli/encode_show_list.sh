@@ -7,14 +7,6 @@ encodes() {
   expect_status 0
   expect_equal "$out" "$wanted"
 }
-refused() {
-  message=$1
-  shift
-  run "$MSRREG" "$@"
-  expect_status 2
-  expect_equal "$out" ''
-  expect_err "$message"
-}
 
 encodes 0xff001569 CPPC_REQ max_perf=0x69 MinPerf=21 ENERGY_PERF_PREF=power
 encodes 0x10a6 CPPC_REQ max_perf=166 min_perf=020
@@ -24,16 +16,16 @@ encodes 0x200 CPPC_REQ min_perf=2
 expect_err 'warning: broken rule: MinPerf is above MaxPerf'
 encodes 0x2 --model zen2 IBS_OP_DATA2 DataSrc=local_cache
 encodes 0x1 --model zen4 IBS_OP_DATA2 DataSrc=local_cache
-refused 'give --model' encode IBS_OP_DATA2 DataSrc=local_cache
-refused '256 does not fit: it takes 0 to 255' encode CPPC_REQ max_perf=256
-refused '-1 does not fit' encode CPPC_REQ max_perf=-1
-refused 'does not fit' encode IBS_OP_RIP address=-1
-refused 'multiples of 16' encode IBS_OP_CTL op_max_cnt=1001
-refused 'is not a number' encode CPPC_REQ max_perf=a6
-refused 'nor one of off, filter, stop' encode RTIT_CTL addr0_cfg=on
-refused 'did you mean max_perf' encode CPPC_REQ max_pref=1
-refused 'set twice' encode CPPC_REQ max_perf=1 MaxPerf=2
-refused 'is not field=value' encode CPPC_REQ 5
+expect_refusal 'give --model' encode IBS_OP_DATA2 DataSrc=local_cache
+expect_refusal '256 does not fit: it takes 0 to 255' encode CPPC_REQ max_perf=256
+expect_refusal '-1 does not fit' encode CPPC_REQ max_perf=-1
+expect_refusal 'does not fit' encode IBS_OP_RIP address=-1
+expect_refusal 'multiples of 16' encode IBS_OP_CTL op_max_cnt=1001
+expect_refusal 'is not a number' encode CPPC_REQ max_perf=a6
+expect_refusal 'nor one of off, filter, stop' encode RTIT_CTL addr0_cfg=on
+expect_refusal 'did you mean max_perf' encode CPPC_REQ max_pref=1
+expect_refusal 'set twice' encode CPPC_REQ max_perf=1 MaxPerf=2
+expect_refusal 'is not field=value' encode CPPC_REQ 5
 
 run "$MSRREG" show AMD_CPPC_REQ
 expect_status 0
@@ -65,8 +57,8 @@ expect_out 0x8000001b.0.eax
 run "$MSRREG" list --models
 expect_out 'zen3                  milan, zen3-client'
 
-refused 'REGISTER is required' show
-refused 'Usage'
+expect_refusal 'REGISTER is required' show
+expect_refusal 'Usage'
 run "$MSRREG" --help
 expect_status 0
 expect_out decode

@@ -5,21 +5,12 @@ cd "$scratch" || exit
 cp "$MSRREG_SOURCE_DIR/tests/fuzz/inputs/perf_data/file" perf.data
 echo 'write_msr: 48, value 6' >log
 
-refused() {
-  message=$1
-  shift
-  run "$MSRREG" "$@"
-  expect_status 2
-  expect_equal "$out" ''
-  expect_err "$message"
-}
-
-refused '"decod" is not a command; did you mean decode' decod CPPC_CAP1 1
-refused '"frobnicate" is not a command; see' frobnicate
-refused 'choose a command: record, report, samples' ibs
-refused '"--jsno" is not an option here' decode --jsno CPPC_CAP1 1
-refused 'msrreg ibs report --help' ibs report
-refused '"extra" is one argument too many' show CPPC_CAP1 extra more
+expect_refusal '"decod" is not a command; did you mean decode' decod CPPC_CAP1 1
+expect_refusal '"frobnicate" is not a command; see' frobnicate
+expect_refusal 'choose a command: record, report, samples' ibs
+expect_refusal '"--jsno" is not an option here' decode --jsno CPPC_CAP1 1
+expect_refusal 'msrreg ibs report --help' ibs report
+expect_refusal '"extra" is one argument too many' show CPPC_CAP1 extra more
 
 run "$MSRREG" stat -e task-clock -p 04194305
 expect 'a padded process ID is not octal' contains "$err" 4194305

@@ -27,19 +27,12 @@ if [ ! -e /dev/cpu/0/msr ] && [ ! -e /dev/cpu/0/msr_safe ]; then
   expect_equal "$out" ''
 fi
 
-refused() {
-  words=$1
-  shift
-  run "$MSRREG" "$@"
-  expect_status 2
-  expect_err "$words"
-}
-refused 'did you mean' read --model zen4 CPPC_REX
-refused 'write-only' read --model zen4 IA32_PRED_CMD
-refused 'CPU 8191 is offline' read --model zen4 -C 8191 CPPC_REQ
-refused 'like 0-3,8' read --model zen4 -C one CPPC_REQ
-refused 'excludes' read -a -C 0 CPPC_REQ
-refused '--cpu' write --dry-run CPPC_REQ des_perf=1
-refused 'CPPC_CAP1 is read-only' write --dry-run --model zen4 -C 0 CPPC_CAP1 highest_perf=1
-refused 'of IA32_THERM_STATUS is read-only' write --dry-run --model skylake -C 0 THERM_STATUS digital_readout=1
-refused 'does not fit' write --dry-run --model zen4 -C 0 CPPC_REQ des_perf=256
+expect_refusal 'did you mean' read --model zen4 CPPC_REX
+expect_refusal 'write-only' read --model zen4 IA32_PRED_CMD
+expect_refusal 'CPU 8191 is offline' read --model zen4 -C 8191 CPPC_REQ
+expect_refusal 'like 0-3,8' read --model zen4 -C one CPPC_REQ
+expect_refusal 'excludes' read -a -C 0 CPPC_REQ
+expect_refusal '--cpu' write --dry-run CPPC_REQ des_perf=1
+expect_refusal 'CPPC_CAP1 is read-only' write --dry-run --model zen4 -C 0 CPPC_CAP1 highest_perf=1
+expect_refusal 'of IA32_THERM_STATUS is read-only' write --dry-run --model skylake -C 0 THERM_STATUS digital_readout=1
+expect_refusal 'does not fit' write --dry-run --model zen4 -C 0 CPPC_REQ des_perf=256

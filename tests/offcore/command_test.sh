@@ -3,15 +3,6 @@
 # shellcheck source=tests/support/check.sh
 . "$(dirname "$0")/../support/check.sh"
 
-refused() {
-  words=$1
-  shift
-  run "$MSRREG" "$@"
-  expect_status 2
-  expect_err "$words"
-  expect_equal "$out" ''
-}
-
 run "$MSRREG" event --model sandybridge --json LLC-load-misses
 expect_status 0
 expect_json '[.event, .model, .config, .config1]' '["LLC-load-misses","sandybridge","0x1b7","0x3f80400081"]'
@@ -37,16 +28,16 @@ expect_json '.mask[] | select(.name == null) | [.part, .hex]' '["supplier","0x78
 run "$MSRREG" event --model broadwell 0x604000001
 expect_out 'supplier  0x0004000000  LOCAL_DRAM'
 
-refused 'valid bits' event --model sandybridge 0x60040001
-refused 'snoop bit' event --model sandybridge-ep 0x60040001
-refused 'request bit' event --model skylake 0x10000
-refused 'not a hex number' event --model skylake 0x1000g
-refused "no response 'LLC_MISS.REMOTE_DRAM'" event --model snb LLC-loads DEMAND_RFO.LLC_MISS.REMOTE_DRAM
-refused 'LLC-load-misses' event --model sandybridge LLC-load-miss
-refused 'known only for sandybridge' event --model zen4 LLC-loads
-refused 'known only for sandybridge' event --model icelake LLC-loads
-refused '--model' event LLC-loads
-refused '--list' event --model sandybridge
+expect_refusal 'valid bits' event --model sandybridge 0x60040001
+expect_refusal 'snoop bit' event --model sandybridge-ep 0x60040001
+expect_refusal 'request bit' event --model skylake 0x10000
+expect_refusal 'not a hex number' event --model skylake 0x1000g
+expect_refusal "no response 'LLC_MISS.REMOTE_DRAM'" event --model snb LLC-loads DEMAND_RFO.LLC_MISS.REMOTE_DRAM
+expect_refusal 'LLC-load-misses' event --model sandybridge LLC-load-miss
+expect_refusal 'known only for sandybridge' event --model zen4 LLC-loads
+expect_refusal 'known only for sandybridge' event --model icelake LLC-loads
+expect_refusal '--model' event LLC-loads
+expect_refusal '--list' event --model sandybridge
 
 warned() {
   words=$1
@@ -64,9 +55,9 @@ for model in sandybridge sandybridge-ep; do
   expect_json .warnings '[]'
 done
 
-refused 'did you mean task-clock' stat -e task-clok -- touch "$scratch/ran"
-refused ':u' stat -e cycles:pp -- touch "$scratch/ran"
-refused 'name of an event' stat -e , -- touch "$scratch/ran"
-refused '--event' stat -- touch "$scratch/ran"
-refused 'nothing to watch' stat -e task-clock
+expect_refusal 'did you mean task-clock' stat -e task-clok -- touch "$scratch/ran"
+expect_refusal ':u' stat -e cycles:pp -- touch "$scratch/ran"
+expect_refusal 'name of an event' stat -e , -- touch "$scratch/ran"
+expect_refusal '--event' stat -- touch "$scratch/ran"
+expect_refusal 'nothing to watch' stat -e task-clock
 expect 'no command ran' test ! -e "$scratch/ran"

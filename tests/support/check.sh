@@ -46,6 +46,16 @@ expect_no_err() { expect "the messages lack '$1'" lacks "$err" "$1"; }
 # expect_json FILTER VALUE: what `jq -rc FILTER` makes of the output.
 expect_json() { expect_equal "$(printf '%s\n' "$out" | jq -rc "$1")" "$2"; }
 
+# expect_refusal MESSAGE ARGUMENT...: msrreg calls these arguments bad input, and prints no result.
+expect_refusal() {
+  message=$1
+  shift
+  run "$MSRREG" "$@"
+  expect_status 2
+  expect_equal "$out" ''
+  expect_err "$message"
+}
+
 # Ends the script. Exit status 77 tells Meson "skipped".
 skip() {
   echo "skipped: $1"

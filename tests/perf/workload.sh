@@ -13,11 +13,15 @@ case $err in
   *paranoid* | *seccomp* | *'no perf_event_open'*) skip "$err" ;;
 esac
 
-# Starts a run in the background, and returns once its command has written to `ready`.
+# A read is empty if it meets the last writer before that has closed its end.
+await_ready() { until read -r _ <ready; do :; done; }
+
+# start SCRIPT [ENV_OPTION]: starts a run in the background, and returns once its command has written
+# to `ready`. Signals are reset, since the tests themselves may run under nohup.
 start() {
-  "$MSRREG" stat --json -e task-clock:u -o counts -- sh -c "$1" &
+  env --default-signal ${2:+"$2"} "$MSRREG" stat --json -e task-clock:u -o counts -- sh -c "$1" &
   pid=$!
-  read -r _ <ready
+  await_ready
 }
 
 expect_end() {
@@ -36,11 +40,17 @@ start 'trap "exit 5" HUP; echo >ready; while :; do sleep 0.05; done'
 kill -HUP "$pid"
 expect_end 5
 
+# Under nohup a hangup is not passed on, even to a command that would take it.
+start 'exec env --default-signal sh -c "echo >ready; exec sleep 100"' --ignore-signal=HUP
+kill -HUP "$pid"
+kill -TERM "$pid"
+expect_end 143
+
 # A command that stays is asked again, and then killed.
 start 'trap "echo >ready" TERM; echo >ready; while :; do sleep 0.05; done'
 for _ in first second; do
   kill -TERM "$pid"
-  read -r _ <ready
+  await_ready
 done
 kill -TERM "$pid"
 expect_end 137

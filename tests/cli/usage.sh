@@ -14,6 +14,8 @@ expect_refusal '"extra" is one argument too many' show CPPC_CAP1 extra more
 
 run "$MSRREG" stat -e task-clock -p 04194305
 expect 'a padded process ID is not octal' contains "$err" 4194305
+run "$MSRREG" ibs report -i perf.data --top 08
+expect_status 0
 run "$MSRREG" annotate "$(printf 'no\033[2Jfile')"
 expect_err 'no\x1b[2Jfile'
 

@@ -54,6 +54,7 @@ void add_report(CLI::App& ibs, int& status) {
       ->type_name("KEY");
   command
       ->add_option("--top", options->top, "How many rows; 0 for all (20, or all in JSON and CSV)")
+      ->transform(never_octal)
       ->type_name("N");
 }
 

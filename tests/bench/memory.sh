@@ -13,10 +13,9 @@ samples 10000000 | "$compose" "$ten" 0x19 0x11
 compare() {
   ours="$MSRREG mem report --by $1 --top 0" work="mem report --by $1"
   seconds=$(cpu_seconds 5 "$ours $one") kib=$(peak_kib "$ours $one")
-  # perf is slow enough that one run gives both figures. With srcline it spends many minutes in
-  # addr2line, so it is stopped after one, and the ratios are then upper bounds.
+  # perf is slow enough that one run gives both figures: with srcline, it takes about nine minutes.
   # shellcheck disable=SC2086 # a command and its arguments
-  env time -q -f '%e %M' -o "$scratch/peer" timeout -s KILL --foreground 60 $3 -i "$one" >/dev/null 2>&1 || [ $? = 137 ]
+  env time -f '%e %M' -o "$scratch/peer" $3 -i "$one" >/dev/null 2>&1
   read -r peer_seconds peer_kib <"$scratch/peer"
   report "$work, a million samples: time" "$2" "$seconds" "$peer_seconds" 0.1
   report "$work, a million samples: memory" "$2" "$kib" "$peer_kib" 0.25

@@ -10,6 +10,7 @@
 #include <exception>
 #include <msrreg/perf/memory.hpp>
 #include <random>
+#include <stdexcept>
 #include <vector>
 
 #include "ibs/payload.hpp"
@@ -48,7 +49,7 @@ struct totals {
   friend bool operator==(totals, totals) = default;
 };
 
-[[gnu::noinline]] totals with_library(const perf::detail::memory_decoder& decoder,
+[[gnu::noinline]] totals with_library(perf::detail::memory_decoder& decoder,
                                       perf::ring_reader& ring) {
   totals found;
   const auto add = [&](const perf::memory_sample& sample) {
@@ -120,28 +121,38 @@ template <class Record>
   return found;
 }
 
-/// A quarter each: stores, and loads from the L1, from DRAM and from a modified line.
-void make_up(pebs_record& record, std::size_t kind) {
+bool one_in(std::uint32_t count, std::mt19937& random) { return random() % count == 0; }
+
+/// A quarter each: stores, and loads from the L1, from DRAM and from a modified line. The flags
+/// that the totals do not need vary too, as they do in a real run.
+void make_up(pebs_record& record, std::mt19937& random) {
   constexpr std::uint64_t load = PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT);
   constexpr std::array<std::uint64_t, 4> sources{
       PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, L1),
       load | PERF_MEM_S(LVL, L1) | PERF_MEM_S(SNOOP, NONE),
       load | PERF_MEM_S(LVL, LOC_RAM) | PERF_MEM_S(SNOOP, HIT),
       load | PERF_MEM_S(LVL, L3) | PERF_MEM_S(SNOOP, HITM)};
+  const std::size_t kind = random() % sources.size();
   record.source.val = sources.at(kind);
+  record.source.val |= one_in(8, random) ? PERF_MEM_S(TLB, MISS) : PERF_MEM_S(TLB, HIT);
+  record.source.val |= one_in(8, random) ? PERF_MEM_S(LOCK, LOCKED) : 0;
   record.weight = 100 * kind;
 }
 
-void make_up(ibs_record& record, std::size_t kind) {
+void make_up(ibs_record& record, std::mt19937& random) {
   using namespace test::ibs;
   constexpr std::array accesses{store | both_addresses, load | both_addresses,
                                 missed_load | latency(200), missed_load | latency(300)};
+  const std::size_t kind = random() % accesses.size();
   record.raw_size = sizeof record - sizeof record.start - sizeof record.raw_size;
   record.caps = zen4_caps;
   record.control = payload{}.control;
   record.rip = record.start.ip;
   record.data2 = kind == 2 ? 3 : 1;
-  record.data3 = accesses.at(kind);
+  record.data3 = accesses.at(kind) | width_code(1 + (random() % 6));
+  record.data3 |= one_in(8, random) ? l1_tlb_miss : 0;
+  record.data3 |= one_in(8, random) ? locked : 0;
+  record.data3 |= one_in(2, random) ? l1_tlb_hit_2m : 0;
   record.linear = record.start.addr;
 }
 
@@ -151,65 +162,90 @@ double cpu_ns() {
   return (static_cast<double>(now.tv_sec) * 1e9) + static_cast<double>(now.tv_nsec);
 }
 
+/// A full ring whose records wrap around its end.
 template <class Record>
-bool measure(const char* mechanism, const perf::detail::memory_decoder& decoder) {
-  constexpr std::size_t count = ring_size / sizeof(Record);
-  constexpr std::size_t start = ring_size / 2;  // So that the records wrap around.
-  std::vector<std::byte> data(ring_size);
-  std::minstd_rand random;
-  for (std::size_t index = 0; index < count; ++index) {
-    Record record{};
-    record.start = {{PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, sizeof record},
-                    random(),
-                    1,
-                    1,
-                    index,
-                    random(),
-                    0};
-    make_up(record, random() % 4);
-    std::memcpy(&data[index * sizeof record], &record, sizeof record);
-  }
-  std::ranges::rotate(data, data.end() - start);
-  perf_event_mmap_page page{};
-  page.data_size = ring_size;
-  page.data_head = start + (count * sizeof(Record));
-  page.data_tail = start;
-  perf::ring_reader ring(page, data);
+struct made_up_ring {
+  static constexpr std::size_t count = ring_size / sizeof(Record);
+  static constexpr std::size_t start = ring_size / 2;
 
-  const totals expected = by_hand<Record>(page, data.data());
-  bool agree = expected.samples == count && expected.from_dram != 0 && expected.hit_modified != 0;
-  const auto ns_per_sample = [&](auto drain) {
-    constexpr int passes = 50;
-    const double before = cpu_ns();
-    for (int pass = 0; pass < passes; ++pass) {
-      page.data_tail = start;
-      agree = drain() == expected && agree;
+  std::vector<std::byte> data = std::vector<std::byte>(ring_size);
+  perf_event_mmap_page page{};
+
+  /// The same seed gives the same samples.
+  void fill(unsigned seed) {
+    std::mt19937 random(seed);
+    for (std::size_t index = 0; index < count; ++index) {
+      Record record{};
+      record.start = {.header = {PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, sizeof record},
+                      .ip = random(),
+                      .pid = 1,
+                      .tid = 1,
+                      .time = index,
+                      .addr = random(),
+                      .cpu = 0};
+      make_up(record, random);
+      std::memcpy(&data[index * sizeof record], &record, sizeof record);
     }
-    return (cpu_ns() - before) / passes / count;
+    std::ranges::rotate(data, data.end() - start);
+    page.data_size = ring_size;
+    page.data_head = start + (count * sizeof(Record));
+  }
+};
+
+/// A real ring never has the same samples twice. If one is replayed, the CPU learns its thousands
+/// of samples by heart, and mispredicts no branch: the best case for the C loop.
+enum class samples : std::uint8_t { new_each_time, replayed };
+
+template <class Record>
+void measure(const char* mechanism, perf::detail::memory_decoder decoder, samples order) {
+  constexpr unsigned rounds = 500;
+  constexpr int replays = 20;
+  made_up_ring<Record> ring;
+  perf::ring_reader reader(ring.page, ring.data);
+
+  // Each loop gets its own filling, so that neither warms the caches for the other.
+  const auto timed = [&](unsigned seed, double& best_ns, auto drain) {
+    ring.fill(seed);
+    for (int pass = 0; order == samples::replayed && pass < replays; ++pass) {
+      ring.page.data_tail = ring.start;
+      drain();
+    }
+    ring.page.data_tail = ring.start;
+    const double before = cpu_ns();
+    const totals found = drain();
+    best_ns = std::min(best_ns, (cpu_ns() - before) / ring.count);
+    return found;
   };
-  const std::size_t allocations = test::allocations();
   double ours = 1e9;
   double theirs = 1e9;
-  for (int round = 0; round < 60; ++round) {
-    ours = std::min(ours, ns_per_sample([&] { return with_library(decoder, ring); }));
-    theirs = std::min(theirs, ns_per_sample([&] { return by_hand<Record>(page, data.data()); }));
+  const std::size_t allocations = test::allocations();
+  for (unsigned round = 0; round < rounds; ++round) {
+    const unsigned seed = order == samples::replayed ? 0 : round;
+    const totals found = timed(seed, ours, [&] { return with_library(decoder, reader); });
+    const totals expected =
+        timed(seed, theirs, [&] { return by_hand<Record>(ring.page, ring.data.data()); });
+    if (found != expected || found.samples != ring.count || found.from_dram == 0 ||
+        found.hit_modified == 0) {
+      throw std::runtime_error("the two loops disagree");
+    }
   }
-  if (!agree || test::allocations() != allocations) {
-    std::fputs(agree ? "draining allocated\n" : "the two loops disagree\n", stderr);
-    return false;
+  if (test::allocations() != allocations) {
+    throw std::runtime_error("draining allocated");
   }
   std::fprintf(stderr, "%.2f ns a sample, beside %.2f; no allocation\n", ours, theirs);
-  std::printf("Drain a memory_sample from %s\ta hand-written C loop\t%.2f\t1.25\n", mechanism,
-              ours / theirs);
-  return true;
+  const bool is_replayed = order == samples::replayed;
+  std::printf("Drain a memory_sample from %s%s\ta hand-written C loop\t%.2f\t%s\n", mechanism,
+              is_replayed ? ", one ring replayed" : "", ours / theirs, is_replayed ? "" : "1.25");
 }
 
 }  // namespace
 
 int main() try {
-  const bool holds = measure<pebs_record>("PEBS", {}) &&
-                     measure<ibs_record>("IBS", {.is_ibs = true, .cpu = msrreg::models::zen4});
-  return holds ? 0 : 1;
+  for (const samples order : {samples::new_each_time, samples::replayed}) {
+    measure<pebs_record>("PEBS", {}, order);
+    measure<ibs_record>("IBS", {.is_ibs = true, .cpu = msrreg::models::zen4}, order);
+  }
+  return 0;
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());
   return 1;

@@ -31,8 +31,10 @@ inline constexpr std::uint64_t load = bit(0);
 inline constexpr std::uint64_t store = bit(1);
 inline constexpr std::uint64_t l1_tlb_miss = bit(2);
 inline constexpr std::uint64_t l2_tlb_miss = bit(3);
+inline constexpr std::uint64_t l1_tlb_hit_2m = bit(4);
 inline constexpr std::uint64_t l1_miss = bit(7);
 inline constexpr std::uint64_t uncached = bit(14);
+inline constexpr std::uint64_t locked = bit(15);
 inline constexpr std::uint64_t no_mab = bit(16);
 inline constexpr std::uint64_t linear_valid = bit(17);
 inline constexpr std::uint64_t physical_valid = bit(18);
@@ -40,6 +42,7 @@ inline constexpr std::uint64_t l2_miss = bit(20);
 inline constexpr std::uint64_t prefetch = bit(21);
 inline constexpr std::uint64_t both_addresses = linear_valid | physical_valid;
 inline constexpr std::uint64_t missed_load = load | l1_miss | l2_miss | both_addresses;
+constexpr std::uint64_t width_code(std::uint64_t code) { return code << 22; }
 constexpr std::uint64_t latency(std::uint64_t cycles) { return cycles << 32; }
 
 template <class Value>

@@ -15,10 +15,8 @@ using test::refusal;
 
 namespace {
 
-constexpr perf::memory_sample decoded(std::uint64_t data_src) {
-  perf::memory_sample sample;
-  perf::detail::fill_from_data_src(sample, {data_src});
-  return sample;
+constexpr perf::detail::access_outcome decoded(std::uint64_t data_src) {
+  return perf::detail::outcome_of(msrreg::value<perf::detail::mem_data_src>{data_src});
 }
 
 constexpr std::uint64_t load_hit = PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT);

@@ -1,4 +1,4 @@
-test('memory', executable('memory-test', 'library_test.cpp',
+test('memory', executable('memory-test', 'library_test.cpp', 'decoder_test.cpp',
                           dependencies: test_dep, override_options: test_options),
      env: test_env)
 

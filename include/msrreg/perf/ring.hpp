@@ -26,7 +26,7 @@ namespace detail {
 
 /// Calls a visitor that returns nothing, or whether to go on.
 template <class Visitor, class Argument>
-bool goes_on(Visitor& visit, const Argument& argument) {
+[[gnu::always_inline]] inline bool goes_on(Visitor& visit, const Argument& argument) {
   if constexpr (std::is_void_v<decltype(visit(argument))>) {
     visit(argument);
     return true;
@@ -109,7 +109,7 @@ class ring_reader {
     ~cursor() { __atomic_store_n(&control->data_tail, position, __ATOMIC_RELEASE); }
   };
 
-  [[noreturn, gnu::cold]] static void refuse_damage() {
+  [[noreturn, gnu::cold, gnu::noinline]] static void refuse_damage() {
     throw error(error_kind::io, 0, "cannot read the ring",
                 "its positions or a record's size are not possible", "let only one reader use it");
   }

@@ -20,6 +20,7 @@ using msrreg::perf::memory_access;
 using msrreg::perf::memory_sample;
 using msrreg::perf::record;
 using msrreg::perf::detail::mem_data_src;
+using msrreg::perf::detail::outcome_of;
 using msrreg::perf::detail::unless_zero;
 
 std::string_view how_to_record(sample_kind kind) {
@@ -176,7 +177,7 @@ msrreg::model_set sample_reader::model_for(std::span<const std::byte> raw) {
                                  fields.raw.size() != msrreg::perf::detail::ibs_op_size(caps))) {
     return false;
   }
-  msrreg::perf::detail::fill_from_op(sample_.memory, *op);
+  msrreg::perf::detail::fill_from_op(sample_.memory, *op, outcome_of(*op));
   if (fields.addr && fields.phys_addr) {
     sample_.memory.walked_address = op->walked_address(*fields.addr, *fields.phys_addr);
   }
@@ -188,7 +189,7 @@ void sample_reader::decode_data_src(record entry, const perf_event_attr& attr) {
   const sample_fields& fields = sample_.fields;
   const msrreg::value<mem_data_src> code{fields.data_src.value_or(0)};
   memory_sample& memory = sample_.memory;
-  msrreg::perf::detail::fill_from_data_src(memory, code);
+  msrreg::perf::detail::fill_from_outcome(memory, outcome_of(code));
   memory.ip = fields.ip;
   memory.exact_ip = (entry.misc() & PERF_RECORD_MISC_EXACT_IP) != 0;
   memory.linear_address = unless_zero(fields.addr.value_or(0));

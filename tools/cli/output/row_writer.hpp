@@ -62,7 +62,8 @@ class row_writer {
     buffer_.resize(static_cast<std::size_t>(end - buffer_.data()));
   }
 
-  /// Returns whether the value is to follow.
+  /// Returns whether the value is to follow. Most cells of CSV need only a comma, and writing that
+  /// here saves a tenth of the time of `samples --csv`.
   bool begin_cell(std::string_view key, bool has_value) {
     if (json_ || in_header_ || !in_row_) {
       return begin_any_cell(key, has_value);

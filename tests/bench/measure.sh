@@ -20,5 +20,8 @@ peak_kib() {
 # report WORK PEER OURS THEIRS TARGET
 report() {
   awk -v work="$1" -v peer="$2" -v ours="$3" -v theirs="$4" -v target="$5" \
-    'BEGIN { printf "%s\t%s\t%.2f\t%s\n", work, peer, ours / theirs, target }'
+    'BEGIN {
+      ratio = ours / theirs
+      printf "%s\t%s\t%s\t%s\n", work, peer, sprintf(ratio < 0.01 ? "%.4f" : "%.2f", ratio), target
+    }'
 }

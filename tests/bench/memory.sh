@@ -13,7 +13,7 @@ samples 10000000 | "$compose" "$ten" 0x19 0x11
 compare() {
   ours="$MSRREG mem report --by $1 --top 0" work="mem report --by $1"
   seconds=$(cpu_seconds 5 "$ours $one") kib=$(peak_kib "$ours $one")
-  # perf is slow enough that one run gives both figures: with srcline, it takes about nine minutes.
+  # perf is slow enough that one run gives both figures: each command takes about ten minutes.
   # shellcheck disable=SC2086 # a command and its arguments
   env time -f '%e %M' -o "$scratch/peer" $3 -i "$one" >/dev/null 2>&1
   read -r peer_seconds peer_kib <"$scratch/peer"

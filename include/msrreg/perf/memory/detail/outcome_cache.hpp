@@ -27,7 +27,7 @@ class outcome_cache {
  private:
   /// 2^64 divided by the golden ratio. The top bits of a product with it depend on all the flags.
   static constexpr std::uint64_t golden_ratio = 0x9e37'79b9'7f4a'7c15;
-  /// 128 KiB, in which a few hundred combinations seldom meet.
+  /// 4,096 slots, in which a few hundred combinations seldom meet.
   static constexpr unsigned index_bits = 12;
 
   struct slot {

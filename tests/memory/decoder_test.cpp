@@ -5,8 +5,10 @@
 
 #include <ibs/payload.hpp>
 #include <msrreg/perf/memory.hpp>
+#include <optional>
 #include <random>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace perf = msrreg::perf;
@@ -88,7 +90,7 @@ TEST_CASE("an IBS op is read by its own bits, whatever came before it") {
     for (const std::uint64_t access :
          {std::uint64_t{0}, store | both_addresses, load | both_addresses | l1_tlb_miss,
           load | uncached, missed_load | latency(200), missed_load | no_mab}) {
-      for (const std::uint64_t source : {0, 2, 3, 7}) {
+      for (const std::uint64_t source : {0U, 2U, 3U, 7U}) {
         CAPTURE(access);
         CAPTURE(source);
         CHECK(misread_neighbours(decoder, {.caps = caps, .data2 = source, .data3 = access}) == 0);

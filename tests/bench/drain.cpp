@@ -3,10 +3,10 @@
 #include <array>
 #include <cstdio>
 #include <cstring>
-#include <ctime>
 #include <exception>
 #include <msrreg/perf.hpp>
 
+#include "bench/cpu_time.hpp"
 #include "perf/allocations.hpp"
 #include "perf/fresh_pages.hpp"
 
@@ -68,12 +68,6 @@ struct totals {
   return found;
 }
 
-double cpu_ns() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (static_cast<double>(now.tv_sec) * 1e9) + static_cast<double>(now.tv_nsec);
-}
-
 // Three things would make the ratio wander:
 //  - A ring as large as the L2 fits in it or not by the luck of its pages. This one is smaller.
 //  - A busy sibling thread slows the two loops unequally. So there are many short rounds, and the
@@ -98,12 +92,12 @@ int measure() {
   bool agree = expected.samples >= samples_in_ring;
   const auto ns_per_sample = [&](auto drain) {
     constexpr int passes = 20;
-    const double before = cpu_ns();
+    const double before = test::cpu_ns();
     for (int pass = 0; pass < passes; ++pass) {
       page.data_tail = start;
       agree = drain() == expected && agree;
     }
-    return (cpu_ns() - before) / passes / static_cast<double>(expected.samples);
+    return (test::cpu_ns() - before) / passes / static_cast<double>(expected.samples);
   };
 
   std::array<double, 4001> ratios{};

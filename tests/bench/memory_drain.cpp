@@ -6,13 +6,13 @@
 #include <array>
 #include <cstdio>
 #include <cstring>
-#include <ctime>
 #include <exception>
 #include <msrreg/perf/memory.hpp>
 #include <random>
 #include <stdexcept>
 #include <vector>
 
+#include "bench/cpu_time.hpp"
 #include "ibs/payload.hpp"
 #include "perf/allocations.hpp"
 
@@ -156,12 +156,6 @@ void make_up(ibs_record& record, std::mt19937& random) {
   record.linear = record.start.addr;
 }
 
-double cpu_ns() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (static_cast<double>(now.tv_sec) * 1e9) + static_cast<double>(now.tv_nsec);
-}
-
 /// A full ring whose records wrap around its end.
 template <class Record>
 struct made_up_ring {
@@ -211,9 +205,9 @@ void measure(const char* mechanism, perf::detail::memory_decoder decoder, sample
       drain();
     }
     ring.page.data_tail = ring.start;
-    const double before = cpu_ns();
+    const double before = test::cpu_ns();
     const totals found = drain();
-    best_ns = std::min(best_ns, (cpu_ns() - before) / ring.count);
+    best_ns = std::min(best_ns, (test::cpu_ns() - before) / ring.count);
     return found;
   };
   double ours = 1e9;

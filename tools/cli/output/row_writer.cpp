@@ -19,8 +19,8 @@ constexpr auto wants_of_letter = [] {
   for (std::size_t letter = 0; letter < table.size(); ++letter) {
     if (letter < ' ' || letter > '~' || letter == '"' || letter == '\\') {
       table.at(letter) = wants_escapes | wants_csv_quotes;
-    } else if (letter == ',' ||
-               letter == ';') {  // Many countries' spreadsheets split at the second.
+    } else if (letter == ',' || letter == ';') {
+      // Spreadsheets in many countries separate cells with a semicolon.
       table.at(letter) = wants_csv_quotes;
     }
   }

@@ -143,6 +143,7 @@ struct memory_decoder {
     if (!op->is_load() && !op->is_store()) {
       return false;
     }
+    // Nested, because as one condition this makes the drain a fifth slower with clang.
     if (latency_above) [[unlikely]] {
       if (!op->is_store() && op->latency().value_or(0) <= *latency_above) {
         return false;
